@@ -1,0 +1,78 @@
+"""The soil card: twelve values in our inside units, and their ratings."""
+
+from collections.abc import Iterable, Mapping
+from typing import Literal, Self, get_args
+
+from msgspec import Struct, structs
+
+Parameter = Literal["ph", "ec", "oc", "n", "p", "k", "s", "zn", "b", "fe", "mn", "cu"]
+Rating = Literal[
+    "very_low", "low", "medium", "moderately_high", "high", "very_high",
+    "deficient", "sufficient",
+    "acid", "normal", "tending_alkaline", "alkaline",
+    "slightly_saline", "saline",
+]  # fmt: skip
+
+PARAMETERS: tuple[Parameter, ...] = get_args(Parameter)
+NPK: tuple[Parameter, ...] = ("n", "p", "k")
+MINOR_NUTRIENTS: tuple[Parameter, ...] = ("s", "zn", "b", "fe", "mn", "cu")
+
+
+class Card(Struct, frozen=True, omit_defaults=True):
+    """Measured values in the card's own order. N, P and K are elements, never oxides."""
+
+    ph: float | None = None
+    ec_ds_m: float | None = None
+    oc_pct: float | None = None
+    n_kg_ha: float | None = None
+    p_kg_ha: float | None = None
+    k_kg_ha: float | None = None
+    s_mg_kg: float | None = None
+    zn_mg_kg: float | None = None
+    b_mg_kg: float | None = None
+    fe_mg_kg: float | None = None
+    mn_mg_kg: float | None = None
+    cu_mg_kg: float | None = None
+
+    @classmethod
+    def of(cls, values: Mapping[Parameter, float]) -> Self:
+        return cls(*map(values.get, PARAMETERS))
+
+    def measured(self) -> dict[Parameter, float]:
+        pairs = zip(PARAMETERS, structs.astuple(self), strict=True)
+        return {parameter: value for parameter, value in pairs if value is not None}
+
+
+class Band(Struct, frozen=True, kw_only=True):
+    """One class of a rating scheme. It starts where the class before it ends."""
+
+    scheme: str
+    parameter: Parameter
+    rating: Rating
+    below: float | None = None
+    up_to: float | None = None
+    dose_pct: float = 100
+    source: str
+
+    def reaches(self, value: float) -> bool:
+        if self.below is not None:
+            return value < self.below
+        return self.up_to is None or value <= self.up_to
+
+
+class Ratings:
+    """The classes of one scheme, lowest first."""
+
+    def __init__(self, bands: Iterable[Band]) -> None:
+        self.bands: dict[Parameter, list[Band]] = {}
+        for band in bands:
+            self.bands.setdefault(band.parameter, []).append(band)
+
+    def band(self, parameter: Parameter, value: float) -> Band:
+        for band in self.bands[parameter]:
+            if band.reaches(value):
+                return band
+        raise ValueError(f"the ratings of {parameter} have no open top class")
+
+    def rate(self, card: Card) -> dict[Parameter, Rating]:
+        return {parameter: self.band(parameter, value).rating for parameter, value in card.measured().items()}

@@ -1,0 +1,51 @@
+"""What we know of one field and the crop planned on it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from advisory.card import Card
+
+ACRES_PER_HECTARE = 2.471
+
+State = Literal["TN", "MH"]
+Water = Literal["irrigated", "rainfed"]
+SoilType = Literal["black", "red", "alluvial", "laterite", "clay", "loam", "sandy"]
+Slope = Literal["plain", "gentle", "steep"]
+SoilDepth = Literal["shallow", "medium", "deep"]
+Variety = Literal["inbred", "hybrid", "white_ponni", "desi", "small", "big"]
+Duration = Literal["short", "medium", "long"]
+Establishment = Literal["transplanted", "wet_seeded", "dry_seeded"]
+YieldBand = Literal["4-5", "5-6", "6-7", "7-9"]
+Straw = Literal["retained", "removed"]
+
+
+class Field(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """None means unknown. `district` and `crop` are keys of our tables, such as "thanjavur" and "rice"."""
+
+    district: str | None = None
+    taluka: str | None = None
+    crop: str | None = None
+    season: str | None = None  # a name such as "samba"; it stands in for an unknown sowing month
+    sowing_month: int | None = None
+    water: Water | None = None
+    soil_type: SoilType | None = None
+    slope: Slope | None = None
+    area_acre: float | None = None
+    soil_depth: SoilDepth | None = None
+    variety: Variety | None = None
+    duration: Duration | None = None
+    establishment: Establishment | None = None
+    ratoon: bool | None = None
+    yield_t_ha: YieldBand | None = None
+    straw: Straw | None = None
+    card: Card = Card()
+    # Staff may override the district's normals.
+    rain_mm: float | None = None
+    temperature_c: float | None = None
+    stored_moisture_mm: float | None = None
+
+
+def yield_band(t_ha: float) -> YieldBand:
+    """A yield under 4 t/ha counts as 4-5."""
+    return "4-5" if t_ha < 5 else "5-6" if t_ha < 6 else "6-7" if t_ha < 7 else "7-9"

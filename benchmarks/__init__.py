@@ -1,0 +1,1 @@
+"""Benchmarks and measurements. Each module runs with `python -m`."""

@@ -1,0 +1,1 @@
+"""The service: the dialog, its wording, the channels and the store."""

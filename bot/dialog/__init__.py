@@ -1,0 +1,1 @@
+"""The conversation with a farmer, as one pure function: `bot.dialog.engine.step`."""

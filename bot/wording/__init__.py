@@ -1,0 +1,1 @@
+"""Turns typed advice and questions into Tamil, Marathi or English."""

@@ -1,0 +1,1 @@
+"""The gettext catalogs and the word list of each language."""

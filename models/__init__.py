@@ -1,0 +1,1 @@
+"""Learning algorithms as scikit-learn estimators. Nothing here knows about farming."""
