@@ -3,6 +3,7 @@
 A set of rows, or of rules, is an integer with one bit for each member.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 from numbers import Real
@@ -30,7 +31,7 @@ class Rule(Struct, frozen=True):
 
 
 class RuleSet:
-    """Finds the rule that decides a case. It needs only the rules, so saved rules work without their table."""
+    """Finds the rule that decides a case. Saved rules work without their table."""
 
     def __init__(self, rules: Iterable[Rule]) -> None:
         self.rules = tuple(sorted(rules, key=lambda rule: (-rule.support, len(rule.conditions))))
@@ -60,7 +61,8 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
     None and NaN are unknown. A row with an unknown value supports no rule that tests it, but still counts
     against any rule that it might contradict. Rows that contradict each other yield no rule.
 
-    `predict` must name a class, so it gives the commonest one where the rules are silent or disagree.
+    `predict` must name a class, so where the rules are silent or disagree it gives the commonest one
+    among the training rows that are indiscernible from the case, or else among all.
     Use `match` to tell those cases apart.
 
     Attributes:
@@ -80,7 +82,8 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
         self.classes_, decisions = np.unique(labels, return_inverse=True)
         self.commonest_ = int(np.bincount(decisions).argmax())
 
-        rules, decided = _search(_cases(table), decisions.tolist())
+        cases = _cases(table)
+        rules, decided = _search(cases, decisions.tolist())
         positive_region = decided[tuple(range(self.n_features_in_))]
         self.quality_ = positive_region.bit_count() / len(table)
         self.reducts_ = tuple(
@@ -93,18 +96,34 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
             rule for rule in rules if rule.support >= self.min_support and rule.conditions.keys() <= kept
         )
         self.rules_ = self.rule_set_.rules
+
+        votes: defaultdict[tuple[Value | None, ...], Counter[int]] = defaultdict(Counter)
+        for case, decision in zip(cases, decisions.tolist(), strict=True):
+            if self.rule_set_.match(case) is None:
+                votes[tuple(case)][decision] += 1
+        self.boundary_ = {values: count.most_common(1)[0][0] for values, count in votes.items()}
         return self
 
     def match(self, X: ArrayLike) -> list[Rule | None]:
         """The rule that decides each row; None where none fires or those that fire disagree."""
-        check_is_fitted(self)
-        table = validate_data(self, _unmixed(X), dtype=None, ensure_all_finite="allow-nan", reset=False)
-        positions = map(self.rule_set_.match, _cases(table))
-        return [None if position is None else self.rules_[position] for position in positions]
+        return [self._rule(case) for case in self._checked_cases(X)]
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        decisions = [self.commonest_ if rule is None else rule.decision for rule in self.match(X)]
+        decisions = [
+            rule.decision if (rule := self._rule(case)) else self.boundary_.get(tuple(case), self.commonest_)
+            for case in self._checked_cases(X)
+        ]
         return np.asarray(self.classes_[decisions])
+
+    def _checked_cases(self, X: ArrayLike) -> list[list[Value | None]]:
+        check_is_fitted(self)
+        return _cases(
+            validate_data(self, _unmixed(X), dtype=None, ensure_all_finite="allow-nan", reset=False)
+        )
+
+    def _rule(self, case: Sequence[Value | None]) -> Rule | None:
+        position = self.rule_set_.match(case)
+        return None if position is None else self.rules_[position]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -191,6 +210,7 @@ def _cases(table: NDArray[Any]) -> list[list[Value | None]]:
 def _value(cell: object) -> Value | None:
     if cell is None or isinstance(cell, str):
         return cell
-    if isinstance(cell, Real):
-        return float(cell) if cell == cell else None
-    return str(cell)
+    equals_itself = cell == cell
+    if equals_itself is not True and equals_itself is not np.True_:  # NaN, or pandas' NA
+        return None
+    return float(cell) if isinstance(cell, Real) else str(cell)

@@ -70,11 +70,11 @@ def test_saved_rules_decide_the_same(rows):
     )
 
 
-def test_contradicting_rows_yield_no_rule():
-    model = fit([(("a",), "x"), (("a",), "y"), (("b",), "y"), (("c",), "z")])
+def test_contradicting_rows_yield_no_rule_and_predict_takes_their_majority():
+    model = fit([(("a",), label) for label in "xyy"] + [(("c",), "z")] * 3)
     assert model.quality_ == 0.5
-    assert model.match([["a"], ["c"], ["never seen"], [None]]) == [None, Rule({0: "c"}, 2, 1), None, None]
-    assert model.predict([["a"], ["c"]]).tolist() == ["y", "z"]
+    assert model.match([["a"], ["c"], ["never seen"], [None]]) == [None, Rule({0: "c"}, 2, 3), None, None]
+    assert model.predict([["a"], ["c"], ["never seen"]]).tolist() == ["y", "z", "z"]
 
 
 def test_rules_under_the_minimum_support_are_dropped():
@@ -85,7 +85,6 @@ def test_rules_under_the_minimum_support_are_dropped():
 @pytest.mark.parametrize("dtype", [object, "str", "string", "category"])
 def test_a_blank_in_a_data_frame_is_unknown(dtype):
     frame = pd.DataFrame({"first": ["a", "b", None], "second": ["p", "q", "q"]}).astype(dtype)
-    frame.loc[2, "first"] = None
     model = RoughSetClassifier().fit(frame, [0, 1, 1])
     assert model.reducts_ == ((1,),)
 
