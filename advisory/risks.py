@@ -18,16 +18,14 @@ from models.knn import Floats, PartialKNNRegressor
 Level = Literal["low", "medium", "high"]  # for pH: acidic, neutral, alkaline
 LEVELS: tuple[Level, ...] = ("low", "medium", "high")
 
-# The Soil Health Card dashboard's neutral class is wider than TNAU's. Its counts state no limits: these are ours.
+# Our rule: the dashboard's counts do not state their pH limits.
 NEUTRAL_PH = (5.5, 8.5)
 
-# Distances in the model, tuned on held-out villages: docs/nutrients.md.
+# Distances in the model. Longer ones score better within a year and worse in the next: docs/nutrients.md.
 PER_DEGREE = 20.0
-OTHER_TALUKA = 2.0
-PER_LEVEL = (1.4, 1.1, 1.7, 1.4, 1.2)  # pH, OC, N, P, K
-SAMPLES_EXPONENT = (
-    0.6  # samples of one village repeat each other, so ten times as many weigh four times as much
-)
+OTHER_TALUKA = 1.4
+PER_LEVEL = (1.0, 0.8, 1.2, 1.0, 0.9)  # pH, OC, N, P, K
+SAMPLES_EXPONENT = 0.6  # under 1, because the samples of one village repeat each other
 
 MAX_CACHED = 50_000
 MAX_TALUKA_CHARS = 100
@@ -39,7 +37,7 @@ class Estimate(Struct, frozen=True, omit_defaults=True):
 
 
 class Cell(Struct, frozen=True):
-    """The villages of one taluka that share their usual classes, and the share of their samples that lack each nutrient."""
+    """A taluka's villages with the same usual classes. From the Soil Health Card dashboard, 2023-25."""
 
     district: str
     taluka: str

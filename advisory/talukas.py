@@ -12,14 +12,15 @@ MIN_LETTERS = 3
 # Letters that transliterations of Tamil and Marathi use for one another.
 _ALIKE = str.maketrans("gqdbfcjzwm", "kktppsssvn", "h")
 _NOT_THE_NAME = re.compile(r"\b(?:taluka?|tq|tal|tehsil|tahsil|block|vttm)\b|[^a-z]")
+_LEADING_DIRECTION = re.compile(r"^(north|south|east|west)\b(.*)")
 
 
 def match_taluka(text: str, names: Sequence[str]) -> str | None:
     """The one of a district's `names` that is meant; None if none is, or several are equally close."""
-    written = _NOT_THE_NAME.sub("", anyascii(text).lower())
+    written = _spelling(text)
     if len(written) < MIN_LETTERS:
         return None
-    spellings = [_NOT_THE_NAME.sub("", name.lower()) for name in names]
+    spellings = [_spelling(name) for name in names]
     if written in spellings:
         return names[spellings.index(written)]
     sounds = [_sound(spelling) for spelling in spellings]
@@ -30,6 +31,11 @@ def match_taluka(text: str, names: Sequence[str]) -> str | None:
     outline = _consonants(_sound(written))
     alike = [name for name, sound in zip(names, sounds, strict=True) if _consonants(sound) == outline]
     return alike[0] if len(alike) == 1 and not text.isascii() else None
+
+
+def _spelling(name: str) -> str:
+    """Plain letters, with "North Solapur" put as "Solapur North"."""
+    return _NOT_THE_NAME.sub("", _LEADING_DIRECTION.sub(r"\2 \1", anyascii(name).lower().strip()))
 
 
 def _sound(spelling: str) -> str:

@@ -210,7 +210,7 @@ def _cases(table: NDArray[Any]) -> list[list[Value | None]]:
 def _value(cell: object) -> Value | None:
     if cell is None or isinstance(cell, str):
         return cell
-    equals_itself = cell == cell
-    if equals_itself is not True and equals_itself is not np.True_:  # NaN, or pandas' NA
+    equals_itself: object = cell == cell
+    if not (isinstance(equals_itself, bool | np.bool_) and equals_itself):  # NaN, or pandas' NA
         return None
     return float(cell) if isinstance(cell, Real) else str(cell)
