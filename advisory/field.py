@@ -7,6 +7,14 @@ from msgspec import Struct
 from advisory.card import Card
 
 ACRES_PER_HECTARE = 2.471
+ACRES_PER_UNIT = {
+    "acre": 1,
+    "hectare": ACRES_PER_HECTARE,
+    "are": ACRES_PER_HECTARE / 100,
+    "guntha": 1 / 40,
+    "cent": 1 / 100,
+}
+SMALLEST_PLOT_ACRE, LARGEST_PLOT_ACRE = 0.01, 2000
 
 State = Literal["TN", "MH"]
 Water = Literal["irrigated", "rainfed"]

@@ -1,0 +1,127 @@
+"""How a crop is grown on a field: what we assume of it, its dose row, and what is still worth asking."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from advisory.card import Card
+from advisory.dose import dose_for
+from advisory.dose_table import DoseRow
+from advisory.field import Field, SoilDepth, YieldBand
+from advisory.knowledge import Knowledge
+from advisory.places import District
+from advisory.rice import RiceRule
+
+LONG_DURATION_MONTH = 8  # August samba takes long-duration rice
+USUAL_YIELD: dict[str | None, YieldBand] = {"wet": "5-6", "dry": "6-7"}
+
+
+class Cultivation(Struct, frozen=True):
+    assumptions: dict[str, Any]  # what we assumed, by Field attribute
+    field: Field  # with those filled in, and with no card or area
+    row: DoseRow | None
+    by_rule: bool = False  # whether the learned rice rules give its base dose
+    rule: RiceRule | None = None
+
+
+def cultivation_of(field: Field, tested: bool, knowledge: Knowledge) -> Cultivation:
+    """`tested` says whether the card rates any of N, P and K."""
+    return _cultivation(_discrete(field), tested, knowledge)
+
+
+@lru_cache(maxsize=50_000)
+def _cultivation(field: Field, tested: bool, knowledge: Knowledge) -> Cultivation:
+    assert field.district is not None
+    district = knowledge.districts[field.district]
+    if field.sowing_month is None and field.season:
+        field = replace(
+            field, sowing_month=knowledge.calendar.month_of(field.season, district.state, field.crop)
+        )
+    assumptions = {}
+    for name in ("sowing_month", "water", "establishment", "variety", "duration", "ratoon", "slope"):
+        if getattr(field, name) is None and (value := _usual(name, field, district, knowledge)) is not None:
+            assumptions[name] = value
+            field = replace(field, **{name: value})
+    row = _row(field, district, knowledge)
+    if not (tested and field.crop == "rice" and row and not row.fixed):
+        return Cultivation(assumptions, field, row)
+
+    season = knowledge.doses.season(field, district.state)
+    usual: dict[str, Any] = {"variety": "inbred", "yield_t_ha": USUAL_YIELD[season], "straw": "removed"}
+    unknown = {name: value for name, value in usual.items() if getattr(field, name) is None}
+    field = replace(field, **unknown)
+    case = {name: getattr(field, name, None) for name in knowledge.rice_rules.attributes} | {
+        "state": district.state,
+        "season": season,
+        "variety": "hybrid" if field.variety == "hybrid" else "inbred",
+    }
+    [rule] = knowledge.rice_rules.predict([case])
+    assumptions |= {name: value for name, value in unknown.items() if rule and name in rule.conditions}
+    return Cultivation(assumptions, field, row, by_rule=True, rule=rule)
+
+
+def _usual(name: str, field: Field, district: District, knowledge: Knowledge) -> str | int | None:
+    assert field.crop is not None
+    calendar = knowledge.calendar
+    if name == "slope":
+        return "plain"
+    if field.sowing_month is None:
+        return calendar.windows(district.state, field.crop, field.water)[0].usual_month
+    rows = knowledge.doses.of_crop(district.state, field.crop)
+    if name == "ratoon":
+        return False if any("ratoon" in row.season for row in rows) else None
+    if name == "water":
+        # Rainfed doses are the smaller, so that is the safer guess.
+        usual = next((row.water[0] for row in rows if "water" in row.assumed), "rainfed")
+        return calendar.nearest(district.state, field.crop, field.sowing_month).water or usual
+    from_table = knowledge.doses.assume(name, field, district)
+    if name == "duration" and from_table and field.sowing_month == LONG_DURATION_MONTH:
+        return "long"
+    if name == "establishment" and field.crop == "rice":
+        return from_table or ("dry_seeded" if field.water == "rainfed" else "transplanted")
+    return from_table
+
+
+def _row(field: Field, district: District, knowledge: Knowledge) -> DoseRow | None:
+    rows = knowledge.doses.matches(field, district)
+    if not rows and field.variety == "white_ponni":  # rainfed, it is a variety like any other
+        rows = knowledge.doses.matches(replace(field, variety="inbred"), district)
+    return rows[0] if rows else None
+
+
+def options(name: str, field: Field, tested: bool, knowledge: Knowledge) -> tuple[Any, ...]:
+    """The answers to offer for one attribute; none where the answer cannot change the dose or its splits."""
+    return _options(name, _discrete(field), tested, knowledge)
+
+
+@lru_cache(maxsize=50_000)
+def _options(name: str, field: Field, tested: bool, knowledge: Knowledge) -> tuple[Any, ...]:
+    outcomes = {}
+    for value in dict.fromkeys(_candidates(name, field, knowledge)):
+        grown = _cultivation(replace(field, **{name: value}), tested, knowledge)
+        if grown.row:
+            dose = dose_for(grown.row, (None, None, None), by_rule=grown.by_rule, rule=grown.rule)
+            outcomes[value] = (grown.row.id, dose.base)
+    return tuple(outcomes) if len(set(outcomes.values())) > 1 else ()
+
+
+def _candidates(name: str, field: Field, knowledge: Knowledge) -> Iterator[Any]:
+    assert field.district is not None
+    if name == "ratoon":
+        yield from (False, True)
+    elif name == "yield_t_ha":
+        yield from get_args(YieldBand)
+    elif name == "straw":
+        yield from ("removed", "retained")
+    elif name == "soil_depth":
+        yield from get_args(SoilDepth)
+    else:
+        for row in knowledge.doses.of_crop(knowledge.districts[field.district].state, field.crop):
+            yield from getattr(row, name)
+
+
+def _discrete(field: Field) -> Field:
+    return replace(field, card=Card(), area_acre=None, taluka=None)

@@ -1,0 +1,78 @@
+"""The dose per hectare: a base, adjusted by the soil test, held inside the guard."""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from advisory.card import Card, Parameter, Ratings
+from advisory.dose_table import DoseRow
+from advisory.rice import RiceRule
+
+GUARD_LOW, GUARD_HIGH = 0.5, 1.5  # of the general dose
+
+# "no_rule" and "rule_out_of_band" say why a learned rule gave way to the general dose.
+Basis = Literal["general", "rice_rule", "no_rule", "rule_out_of_band"]
+
+
+class Npk(NamedTuple):
+    n_kg_ha: float
+    p2o5_kg_ha: float
+    k2o_kg_ha: float
+
+
+class Dose(Struct, frozen=True, kw_only=True):
+    final: Npk
+    base: Npk
+    general: Npk
+    basis: Basis
+    soil_test_pct: tuple[float | None, ...]  # for N, P and K; None where the card has no value
+    rule: RiceRule | None = None
+    row_id: str
+    publisher: str
+
+    @property
+    def from_soil_test(self) -> bool:
+        return any(pct is not None for pct in self.soil_test_pct)
+
+
+def soil_test_pct(card: Card, ratings: Ratings) -> tuple[float | None, ...]:
+    """The share of the base that N, P and K each need. Organic carbon stands in for an untested N."""
+
+    def pct(parameter: Parameter, value: float | None) -> float | None:
+        return None if value is None else ratings.band(parameter, value).dose_pct
+
+    nitrogen = pct("oc", card.oc_pct) if card.n_kg_ha is None else pct("n", card.n_kg_ha)
+    return nitrogen, pct("p", card.p_kg_ha), pct("k", card.k_kg_ha)
+
+
+def dose_for(row: DoseRow, pcts: tuple[float | None, ...], *, by_rule: bool, rule: RiceRule | None) -> Dose:
+    general = Npk(row.n_kg_ha, row.p2o5_kg_ha, row.k2o_kg_ha)
+    base, basis = _base(general, rule) if by_rule else (general, "general")
+    adjusted = Npk(*(kg if pct is None else kg * pct / 100 for kg, pct in zip(base, pcts, strict=True)))
+    return Dose(
+        final=guard(adjusted, row),
+        base=base,
+        general=general,
+        basis=basis,
+        soil_test_pct=pcts,
+        rule=rule,
+        row_id=row.id,
+        publisher=row.publisher,
+    )
+
+
+def guard(dose: Npk, row: DoseRow) -> Npk:
+    general = (row.n_kg_ha, row.p2o5_kg_ha, row.k2o_kg_ha)
+    n, p2o5, k2o = (
+        min(max(kg, usual * GUARD_LOW), usual * GUARD_HIGH) for kg, usual in zip(dose, general, strict=True)
+    )
+    return Npk(min(n, row.n_max_kg_ha or n), p2o5, k2o)
+
+
+def _base(general: Npk, rule: RiceRule | None) -> tuple[Npk, Basis]:
+    if rule is None:
+        return general, "no_rule"
+    learned = Npk(rule.n_kg_ha, rule.p2o5_kg_ha, rule.k2o_kg_ha)
+    if all(usual * GUARD_LOW <= kg <= usual * GUARD_HIGH for kg, usual in zip(learned, general, strict=True)):
+        return learned, "rice_rule"
+    return general, "rule_out_of_band"

@@ -1,0 +1,50 @@
+"""Puts what a message holds into the draft, whatever question was asked."""
+
+from bot.dialog.card_questions import in_card_order
+from bot.dialog.field_questions import growing, is_plot
+from bot.dialog.hearing import Heard
+from bot.dialog.screen import Scene, Screen
+from bot.dialog.state import Draft
+from bot.wording import notices
+
+_A_WHOLE_FIELD = {"crop", "district", "area_acre", "water"}
+
+
+def absorb(heard: Heard, scene: Scene, asked: Screen) -> tuple[Draft | None, list[str]]:
+    """Returns the new draft, or None if the message changed nothing; and what to tell the farmer of it."""
+    say, draft = scene.say, scene.draft
+    facts, readings, loose = dict(heard.facts), list(heard.readings.values()), heard.numbers
+    if asked.name == "card" and not readings and (readings := in_card_order(loose)):
+        loose = []
+    if "other_crop" in heard.words and "crop" not in facts:
+        return None, [notices.crop_not_covered(say, heard.words["other_crop"])]
+
+    notes = []
+    if heard.bad_number:
+        notes.append(notices.bad_number(say, heard.bad_number))
+    elif "area" in heard.words and "area_acre" in heard.ambiguous:
+        notes.append(say("That land measure differs from place to place. Please give acres or cents."))
+    elif heard.ambiguous:
+        notes.append(say("You gave two answers for one thing, so I took neither."))
+    if "area_acre" in facts and not is_plot(facts["area_acre"]):
+        del facts["area_acre"]
+        notes.append(notices.bad_area(say))
+    if not facts and not readings:
+        return None, notes
+    if loose:
+        notes.append(say("I left out {value}: I could not tell what it stands for.", value=loose[0].value))
+
+    # After an advice, a whole new field or another district must not inherit the last field's card.
+    moved = facts.get("district", draft.field.district) != draft.field.district and asked.name != "district"
+    whole = facts.keys() >= _A_WHOLE_FIELD
+    if draft.advised and (whole or moved):
+        draft = Draft(language=draft.language)
+    if crop := facts.pop("crop", None):
+        draft = growing(draft, crop)
+    if "season" in facts or "sowing_month" in facts:
+        facts = {"season": None, "sowing_month": None} | facts
+    draft = draft.knowing(**facts).reading(*readings) if readings else draft.knowing(**facts)
+    if whole or notes:
+        # With part of the message not understood, we ask for the rest rather than assume it.
+        draft = draft.but(in_one_line=not notes)
+    return draft, notes

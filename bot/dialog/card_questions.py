@@ -1,0 +1,234 @@
+"""The questions that collect a soil card and make sure of its units."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from msgspec.structs import replace
+
+from advisory.card import NPK, PARAMETERS, Parameter, Rating
+from advisory.units import OXIDE_PER_ELEMENT, Problem, Reading, Unit
+from bot.dialog.screen import Choice, Scene, Screen
+from bot.dialog.state import Draft
+from bot.wording import card as wording
+from bot.wording.language import sentence
+
+MAIN: tuple[Parameter, ...] = ("ph", "ec", "n", "p", "k")
+OTHERS = tuple(parameter for parameter in PARAMETERS if parameter not in MAIN)
+_UNITS: tuple[Unit, ...] = ("kg_ha", "kg_acre", "mg_kg")
+_PRINTED: tuple[Rating, ...] = ("low", "medium", "high")
+# Unlabelled numbers are taken in the card's own order, if there are just as many as one of these.
+_ORDERS = {len(order): order for order in (MAIN, PARAMETERS[:6], PARAMETERS)}
+
+
+def next_question(scene: Scene) -> Screen | None:
+    draft = scene.draft
+    given = {reading.parameter for reading in draft.readings}
+
+    def missing(parameters: Sequence[Parameter]) -> Parameter | None:
+        return next(
+            (name for name in parameters if name not in given and f"value:{name}" not in draft.settled), None
+        )
+
+    if not draft.in_one_line and "card" not in draft.settled:
+        one_by_one = "one_by_one" in draft.settled
+        if not given and not one_by_one:
+            return card(scene)
+        # With no N, organic carbon stands in for it.
+        if parameter := missing(MAIN if "n" in given else (*MAIN, "oc")):
+            return value(parameter, scene)
+        if one_by_one and "others" not in draft.settled:
+            return _any_others(scene)
+        if one_by_one and (parameter := missing(OTHERS)):
+            return value(parameter, scene)
+    for doubt in scene.resolved.doubted:
+        if f"doubt:{doubt.parameter}" not in draft.settled:
+            return unit(scene, doubt) if doubt.kind != "unlikely" else _unlikely(scene, doubt)
+    if given and not draft.in_one_line and "check" not in draft.settled:
+        return _check(scene)
+    return None
+
+
+def in_card_order(numbers: Sequence[Reading]) -> list[Reading]:
+    order = _ORDERS.get(len(numbers), ())
+    return [replace(number, parameter=parameter) for number, parameter in zip(numbers, order, strict=False)]
+
+
+def without_card(draft: Draft) -> Draft:
+    settled = tuple(
+        name for name in draft.settled if name not in ("card", "one_by_one", "others") and ":" not in name
+    )
+    return draft.but(readings=(), settled=settled)
+
+
+def card(scene: Scene) -> Screen:
+    say, blank = scene.say, without_card(scene.draft)
+    no_card = blank.settling("card")
+    return Screen(
+        name="card",
+        text=say("Send your soil card (N, P, K in kg/ha) like this:\npH 7.2 EC 0.3 N 210 P 18 K 300"),
+        hint=say("Add OC, S, Zn, B, Fe, Mn and Cu if the card has them."),
+        choices=[
+            Choice("yes", say("One by one"), blank.settling("one_by_one").but(in_one_line=False)),
+            Choice("no", say("I have no card"), no_card),
+        ],
+        skip=no_card,
+    )
+
+
+def value(parameter: Parameter, scene: Scene) -> Screen:
+    say, draft = scene.say, scene.draft
+    skip = draft.settling(f"value:{parameter}")
+    name, unit = wording.label(say, parameter), wording.inside_unit(say, parameter)
+    text = (
+        say("{name} on the card, in {unit}?", name=name, unit=unit)
+        if unit
+        else say("{name} on the card?", name=name)
+    )
+    return Screen(
+        name=f"value:{parameter}",
+        text=text,
+        hint=say("If it is not there, send: don't know") if scene.by_sms else "",
+        choices=[Choice("no", say("Not on my card"), skip)],
+        on_number=lambda number: draft.reading(replace(number, parameter=parameter)),
+        skip=skip,
+    )
+
+
+def _any_others(scene: Scene) -> Screen:
+    say, draft = scene.say, scene.draft
+    done = draft.settling("card")
+    return Screen(
+        name="others",
+        text=say("Does the card also have OC, S, Zn, B, Fe, Mn or Cu?"),
+        choices=[Choice("yes", say("Yes"), draft.settling("others")), Choice("no", say("No"), done)],
+        skip=done,
+    )
+
+
+def _unlikely(scene: Scene, doubt: Problem) -> Screen:
+    say, draft, parameter = scene.say, scene.draft, doubt.parameter
+    dropped = draft.but(
+        readings=tuple(reading for reading in draft.readings if reading.parameter != parameter)
+    )
+    return Screen(
+        name="unlikely",
+        text=say(
+            "{name} {value} is unusual. Is that what the card says?",
+            name=wording.SYMBOLS[parameter],
+            value=doubt.value,
+        ),
+        choices=[
+            Choice("yes", say("Yes"), draft.settling(f"doubt:{parameter}")),
+            Choice("no", say("No"), dropped.but(screen=f"value:{parameter}")),
+        ],
+        skip=dropped.settling(f"value:{parameter}"),
+    )
+
+
+def unit(scene: Scene, doubt: Problem | None = None) -> Screen:
+    """With no doubt of ours, the farmer has asked to change the unit of N, P and K."""
+    say, draft = scene.say, scene.draft
+    npk = [reading for reading in draft.readings if reading.parameter in NPK]
+    asked = [
+        reading for reading in npk if not doubt or not reading.unit or reading.parameter == doubt.parameter
+    ]
+    names = ", ".join(wording.SYMBOLS[reading.parameter] for reading in asked)
+    text = say("In what unit does the card give {names}?", names=names)
+    if doubt and doubt.kind == "rating_differs":
+        text = (
+            say(
+                "That rating does not fit {name} {value}.",
+                name=wording.SYMBOLS[doubt.parameter],
+                value=doubt.value,
+            )
+            + f" {text}"
+        )
+    elif doubt and doubt.parameter == "n" and len(asked) == len(npk):
+        text = say("N {value} is very low. Is it per acre?", value=doubt.value) + f" {text}"
+
+    def taken_in(unit: Unit | None) -> Draft:
+        stated = draft.reading(*(replace(reading, unit=unit) for reading in asked))
+        # An unlikely value is still queried; a rating that fits no unit is not queried twice.
+        return (
+            stated.settling(f"doubt:{doubt.parameter}")
+            if doubt and doubt.kind == "rating_differs"
+            else stated
+        )
+
+    return Screen(
+        name="unit",
+        text=text,
+        choices=[Choice(unit, say.name("unit", unit), taken_in(unit)) for unit in _UNITS],
+        # A value in an unknown unit could be wrong by 2.5 times, so the general dose is the safer one.
+        skip=draft.but(
+            readings=tuple(reading for reading in draft.readings if reading not in asked)
+        ).settling("card"),
+    )
+
+
+def _check(scene: Scene) -> Screen:
+    say, draft = scene.say, scene.draft
+    readings, ratings = in_order(draft.readings), scene.knowledge.ratings.rate(scene.resolved.card)
+    question, preface = say("Does the card say the same?"), ""
+    if scene.by_sms:
+        # Values go in with the question, as far as they fit; those that set the dose always do.
+        npk = [reading for reading in readings if reading.parameter in NPK]
+        preface = wording.value_list(say, [reading for reading in readings if reading not in npk], ratings)
+        lines = [wording.value_list(say, npk, ratings)]
+    else:
+        lines = [
+            say("I read your card like this:"),
+            *wording.value_lines(say, readings, ratings, scene.resolved.oxides),
+        ]
+    agreed = draft.settling("card", "check")
+    return Screen(
+        name="check",
+        text="\n".join(filter(None, [*lines, question])),
+        preface=preface,
+        choices=[
+            Choice("yes", say("Yes"), agreed),
+            Choice("no", say("My card says otherwise"), draft.but(screen="differs")),
+        ],
+        skip=agreed,
+    )
+
+
+def in_order(readings: Sequence[Reading]) -> list[Reading]:
+    return sorted(readings, key=lambda reading: PARAMETERS.index(reading.parameter))
+
+
+def differs(scene: Scene) -> Screen:
+    say, draft = scene.say, scene.draft
+    either = [reading for reading in in_order(draft.readings) if reading.parameter in OXIDE_PER_ELEMENT]
+    choices = [
+        scene.go(
+            f"rating:{reading.parameter}", say("Rating of {name}", name=wording.SYMBOLS[reading.parameter])
+        )
+        for reading in either
+    ]
+    if any(reading.parameter in NPK for reading in draft.readings):
+        choices.append(scene.go("unit", say("The unit")))
+    if either:
+        as_oxides = draft.reading(*(replace(reading, oxide=True) for reading in either))
+        choices.append(Choice("oxides", say("It says P2O5, K2O"), as_oxides))
+    choices.append(scene.go("card", say("A number")))
+    return Screen(name="differs", text=say("What is different?"), choices=choices, skip=draft.but())
+
+
+def rating(parameter: str, scene: Scene) -> Screen:
+    say, draft = scene.say, scene.draft
+    reading = next(reading for reading in draft.readings if reading.parameter == parameter)
+    name = wording.SYMBOLS[cast(Parameter, parameter)]
+    return Screen(
+        name="rating",
+        text=say("What does the card print beside {name} {value}?", name=name, value=reading.value),
+        choices=[
+            Choice(
+                printed,
+                sentence(say.name("rating", printed)),
+                draft.reading(replace(reading, rating=printed, oxide=None)),
+            )
+            for printed in _PRINTED
+        ],
+        skip=draft.but(),
+    )

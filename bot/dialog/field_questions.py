@@ -1,0 +1,193 @@
+"""The questions about the field and its crop."""
+
+from collections.abc import Iterable
+from typing import Any, get_args
+
+from advisory.cultivation import options
+from advisory.dose import soil_test_pct
+from advisory.field import (
+    LARGEST_PLOT_ACRE,
+    SMALLEST_PLOT_ACRE,
+    Establishment,
+    Slope,
+    SoilType,
+    State,
+    Water,
+)
+from advisory.units import Reading
+from bot.dialog.hearing import band_of_yield
+from bot.dialog.screen import Choice, Scene, Screen
+from bot.dialog.state import Draft
+from bot.wording import field as wording
+from bot.wording.language import LOCALES, N_, Language, sentence, voice
+
+_HOME_STATE: dict[Language | None, State] = {"ta": "TN", "mr": "MH"}
+_ALWAYS_ASKED: dict[str, tuple[Any, ...]] = {
+    "water": get_args(Water),
+    "soil_type": get_args(SoilType),
+    "slope": get_args(Slope),
+}
+_QUESTIONS = {
+    "water": N_("Is the field irrigated, or does it depend on rain?"),
+    "soil_type": N_("What kind of soil is it?"),
+    "slope": N_("Does the field slope?"),
+    "establishment": N_("How will you plant the rice?"),
+    "variety": N_("Which kind of seed?"),
+    "duration": N_("How long does your variety take?"),
+    "ratoon": N_("Is it a new planting or a ratoon?"),
+    "soil_depth": N_("How deep is the soil?"),
+    "straw": N_("What happens to the straw?"),
+    "yield_t_ha": N_("How much paddy do you get from an acre in a good year?"),
+}
+CHOICE_QUESTIONS = tuple(_QUESTIONS)
+
+
+def language(scene: Scene) -> Screen:
+    return Screen(
+        name="language",
+        text=" ".join(say("Language?") for say in map(voice, LOCALES)),
+        choices=[
+            Choice(code, voice(code).name("language", code), scene.draft.but(language=code))
+            for code in LOCALES
+        ],
+    )
+
+
+def district(scene: Scene) -> Screen:
+    say, draft = scene.say, scene.draft
+    home = None if scene.by_sms else _HOME_STATE.get(draft.language)
+    nearby = [key for key, place in scene.knowledge.districts.items() if place.state == home]
+    return Screen(
+        name="district",
+        text=say("Which district is your field in? Type its name."),
+        hint=say("I cover Tamil Nadu and Maharashtra."),
+        choices=sorted(_choices(scene, "district", nearby), key=lambda choice: choice.label),
+    )
+
+
+def crop(scene: Scene) -> Screen:
+    say, draft = scene.say, scene.draft
+    assert draft.field.district is not None
+    suggest = Choice("which_crop", say("Suggest one"), draft.but(goal="which_crop"))
+    crops = scene.knowledge.land.common_crops(draft.field.district)
+    return Screen(
+        name="crop",
+        text=say("Which crop? Choose, or type its name."),
+        choices=[
+            suggest,
+            *(Choice(key, sentence(say.name("crop", key)), growing(draft, key)) for key in crops),
+        ],
+        skip=suggest.then,
+    )
+
+
+def growing(draft: Draft, crop: str) -> Draft:
+    """A change of crop keeps the land and its card, and forgets how the other crop was grown."""
+    if draft.field.crop not in (None, crop):
+        forgotten = ["variety", "duration", "establishment", "ratoon", "yield_t_ha", "straw"]
+        if draft.goal == "plan":
+            forgotten += ["season", "sowing_month"]
+        settled = tuple(name for name in draft.settled if name not in (*forgotten, "plan_anyway"))
+        draft = draft.knowing(**dict.fromkeys(forgotten)).but(settled=settled, in_one_line=False)
+    return draft.knowing(crop=crop).but(goal="plan")
+
+
+def sowing_month(scene: Scene) -> Screen:
+    say, draft, field = scene.say, scene.draft, scene.field
+    assert field.district is not None
+    if draft.goal == "which_crop" or field.crop is None:
+        months = [
+            (scene.context.now.month + ahead - 1) % 12 + 1 for ahead in range(6 if scene.by_sms else 12)
+        ]
+        labels = {str(month): (say.name("sowing_month", month), month) for month in months}
+        skip = draft.knowing(sowing_month=months[0])
+    else:
+        windows = scene.knowledge.calendar.windows(
+            scene.knowledge.districts[field.district].state, field.crop
+        )
+        labels = {
+            window.season or str(window.usual_month): (
+                wording.window(say, window, scene.by_sms),
+                window.usual_month,
+            )
+            for window in windows
+        }
+        skip = draft.settling("sowing_month")
+    return Screen(
+        name="sowing_month",
+        text=say("When do you plant? Choose, or type the month."),
+        choices=[
+            Choice(key, label, draft.knowing(sowing_month=month, season=None))
+            for key, (label, month) in labels.items()
+        ],
+        skip=skip,
+    )
+
+
+def area(scene: Scene) -> Screen:
+    say, draft = scene.say, scene.draft
+
+    def on_number(number: Reading) -> Draft | None:
+        return draft.knowing(area_acre=number.value) if is_plot(number.value) else None
+
+    return Screen(
+        name="area_acre",
+        text=say("How many acres? For example: 1.5"),
+        hint=say("You can also write hectares, gunthas or cents."),
+        choices=[
+            Choice(str(acres), wording.acres(say, acres), draft.knowing(area_acre=acres))
+            for acres in (0.5, 1, 2, 3)
+        ],
+        on_number=on_number,
+        skip=draft.settling("area_acre"),
+    )
+
+
+def is_plot(area_acre: float) -> bool:
+    return SMALLEST_PLOT_ACRE <= area_acre <= LARGEST_PLOT_ACRE
+
+
+def taluka(scene: Scene) -> Screen:
+    draft = scene.draft
+
+    def on_text(text: str) -> Draft | None:
+        assert draft.field.district is not None
+        found = scene.knowledge.area_profiles.find_taluka(draft.field.district, text)
+        return draft.knowing(taluka=found) if found else None
+
+    question = scene.say("Which taluka is the field in? Type its name.")
+    return Screen(name="taluka", text=question, on_text=on_text, skip=draft.but())
+
+
+def answers_to(name: str, scene: Scene) -> tuple[Any, ...]:
+    """None are offered where the answer would change nothing."""
+    field = scene.field
+    if name in _ALWAYS_ASKED:
+        return _ALWAYS_ASKED[name]
+    if name == "establishment":
+        return get_args(Establishment) if field.crop == "rice" else ()
+    return options(name, field, any(soil_test_pct(field.card, scene.knowledge.ratings)), scene.knowledge)
+
+
+def choose(name: str, scene: Scene) -> Screen:
+    say, draft = scene.say, scene.draft
+    skip = draft.knowing(**{name: None}).settling(name)
+    choices = [*_choices(scene, name, answers_to(name, scene)), Choice("skip", say("Don't know"), skip)]
+
+    def typed_yield(text: str) -> Draft | None:
+        band = band_of_yield(float(text)) if text.isdecimal() else None
+        return draft.knowing(yield_t_ha=band) if band else None
+
+    on_text = typed_yield if name == "yield_t_ha" else None
+    return Screen(name=name, text=say(_QUESTIONS[name]), choices=choices, skip=skip, on_text=on_text)
+
+
+def _choices(scene: Scene, name: str, values: Iterable[Any]) -> list[Choice]:
+    return [
+        Choice(
+            ("yes" if value else "no") if isinstance(value, bool) else value,
+            sentence(wording.fact(scene.say, name, value)),
+            scene.draft.knowing(**{name: value}),
+        )
+        for value in values
+    ]

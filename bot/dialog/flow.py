@@ -1,0 +1,61 @@
+"""Which screen comes next: the first thing that is unknown and can still change the advice."""
+
+from collections.abc import Callable
+from functools import partial
+
+from advisory.card import PARAMETERS
+from advisory.units import OXIDE_PER_ELEMENT
+from bot.dialog import answers, card_questions, field_questions
+from bot.dialog.screen import Scene, Screen
+
+SCREENS: dict[str, Callable[[Scene], Screen]] = {
+    "language": field_questions.language,
+    "district": field_questions.district,
+    "taluka": field_questions.taluka,
+    "crop": field_questions.crop,
+    "sowing_month": field_questions.sowing_month,
+    "area_acre": field_questions.area,
+    **{name: partial(field_questions.choose, name) for name in field_questions.CHOICE_QUESTIONS},
+    "card": card_questions.card,
+    "unit": card_questions.unit,
+    "differs": card_questions.differs,
+    **{f"value:{name}": partial(card_questions.value, name) for name in PARAMETERS},
+    **{f"rating:{name}": partial(card_questions.rating, name) for name in OXIDE_PER_ELEMENT},
+    "menu": answers.menu,
+    "change": answers.change,
+}
+# The yield comes after the card, because it only counts where there is one.
+_FOR_A_PLAN = (
+    "ratoon", "sowing_month", "water", "establishment", "variety", "duration",
+    "soil_type", "soil_depth", "area_acre", "card", "yield_t_ha",
+)  # fmt: skip
+_FOR_A_CROP = ("sowing_month", "water", "soil_type", "card")
+
+
+def screen_for(scene: Scene) -> Screen:
+    draft = scene.draft
+    planning = draft.goal == "plan"
+    if draft.language is None:
+        return field_questions.language(scene)
+    if draft.screen:
+        return SCREENS[draft.screen](scene)
+    if draft.field.district is None:
+        return field_questions.district(scene)
+    if planning and draft.field.crop is None:
+        return field_questions.crop(scene)
+    for name in _FOR_A_PLAN if planning else _FOR_A_CROP:
+        if name == "card":
+            if question := card_questions.next_question(scene):
+                return question
+        elif _is_open(name, scene):
+            return SCREENS[name](scene)
+    return answers.answer(scene) if planning else answers.which_crop(scene)
+
+
+def _is_open(name: str, scene: Scene) -> bool:
+    draft = scene.draft
+    if draft.in_one_line or name in draft.settled or getattr(draft.field, name) is not None:
+        return False
+    if name == "sowing_month":
+        return draft.field.season is None
+    return name == "area_acre" or bool(field_questions.answers_to(name, scene))

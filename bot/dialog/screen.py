@@ -1,0 +1,49 @@
+"""A screen is what we say next. Each of its choices carries the draft that it leads to."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from advisory.field import Field
+from advisory.knowledge import Knowledge
+from advisory.units import Reading, Resolved
+from bot.dialog.messages import Context, Effect
+from bot.dialog.state import Draft
+from bot.wording.language import Voice, voice
+
+
+class Choice(Struct, frozen=True):
+    id: str
+    label: str
+    then: Draft
+
+
+class Screen(Struct, frozen=True, kw_only=True):
+    name: str
+    text: str  # never cut
+    choices: Sequence[Choice] = ()  # where an SMS has no room for all, the last ones are left to be typed
+    hint: str = ""  # left out of an SMS that has no room
+    preface: str = ""  # an SMS of its own, before the question
+    more: Sequence[str] | None = None  # makes this an answer; by SMS these lines wait behind "more"
+    skip: Draft | None = None  # where "don't know" leads
+    on_number: Callable[[Reading], Draft | None] | None = None  # typed numbers are answers, not choices
+    on_text: Callable[[str], Draft | None] | None = None
+    afterwards: Draft | None = None  # the draft to keep once this is said
+    effects: tuple[Effect, ...] = ()
+
+
+class Scene:
+    """A draft in its context, with what every screen needs worked out once."""
+
+    def __init__(self, draft: Draft, context: Context) -> None:
+        self.draft = draft
+        self.context = context
+        self.knowledge: Knowledge = context.knowledge
+        self.say: Voice = voice(draft.language or "en")
+        self.by_sms = context.medium == "sms"
+        self.resolved: Resolved = self.knowledge.resolve(draft.readings)
+        self.field: Field = replace(draft.field, card=self.resolved.card)
+
+    def go(self, screen: str, label: str) -> Choice:
+        return Choice(screen, label, self.draft.but(screen=screen))

@@ -1,0 +1,60 @@
+"""All that the dialog remembers between two messages. It is stored as JSON."""
+
+from datetime import datetime
+from typing import Any, Literal, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from advisory.field import Field
+from advisory.units import Reading
+from bot.wording.language import Language
+
+
+class Draft(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The answers so far. The next screen follows from these alone."""
+
+    language: Language | None = None
+    goal: Literal["plan", "which_crop"] = "plan"
+    field: Field = Field()  # its card stays empty: the readings keep the values as they were typed
+    readings: tuple[Reading, ...] = ()
+    settled: tuple[str, ...] = ()  # the questions that were skipped or confirmed
+    in_one_line: bool = False  # answer at once, on assumptions
+    advised: bool = False
+    screen: str | None = None  # one that the farmer went to, instead of the next question
+
+    def but(self, **changes: Any) -> Self:
+        """Any change leaves the screen that the farmer went to, unless it names another."""
+        return replace(self, **{"screen": None} | changes)
+
+    def knowing(self, **facts: Any) -> Self:
+        return self.but(field=replace(self.field, **facts))
+
+    def settling(self, *questions: str) -> Self:
+        return self.but(settled=tuple(dict.fromkeys(self.settled + questions)))
+
+    def reading(self, *readings: Reading) -> Self:
+        """New values replace old ones, and the card is shown for checking again."""
+        merged = {reading.parameter: reading for reading in self.readings + readings}
+        reopened = {"check", *(f"doubt:{reading.parameter}" for reading in readings)}
+        return self.but(
+            readings=tuple(merged.values()),
+            settled=tuple(name for name in self.settled if name not in reopened),
+        )
+
+
+class Page(Struct, frozen=True):
+    """One SMS of a long answer, and the ids of its numbered choices."""
+
+    text: str
+    choices: tuple[str, ...] = ()
+
+
+class State(Struct, frozen=True, kw_only=True):
+    version: Literal[1] = 1
+    draft: Draft = Draft()
+    history: tuple[Draft, ...] = ()  # for "back"
+    serial: int = 0  # buttons carry it, so one from an earlier screen is known to be stale
+    choices: tuple[str, ...] = ()  # the ids that were offered, in their numbered order
+    pages: tuple[Page, ...] = ()  # what waits behind "more"
+    spoke_at: datetime | None = None

@@ -1,0 +1,64 @@
+"""Short messages that belong to no one question."""
+
+from advisory.field import LARGEST_PLOT_ACRE, SMALLEST_PLOT_ACRE
+from bot.wording.language import LOCALES, Language, Voice, voice
+
+KISAN_CALL_CENTRE = "1800-180-1551"
+
+
+def apology(language: Language | None) -> str:
+    voices = map(voice, [language] if language else LOCALES)
+    return "\n".join(say("Sorry, something went wrong. Please send it again.") for say in voices)
+
+
+def commands_menu(language: Language) -> list[tuple[str, str]]:
+    say = voice(language)
+    return [
+        ("start", say("Start again")),
+        ("crops", say("Which crop suits?")),
+        ("back", say("Go back one question")),
+        ("language", say("Change language")),
+        ("help", say("Help")),
+        ("stop", say("Stop messages")),
+    ]
+
+
+def help_text(say: Voice) -> str:
+    return say(
+        "I tell you which fertiliser to buy and when to apply it. At any time send: BACK, DON'T KNOW, "
+        "START AGAIN, LANGUAGE or STOP."
+    )
+
+
+def call_centre(say: Voice) -> str:
+    return say(
+        "For weather, prices, pests and schemes call the Kisan Call Centre: {phone}.", phone=KISAN_CALL_CENTRE
+    )
+
+
+def crop_not_covered(say: Voice, crop: str) -> str:
+    return say(
+        "I do not cover {crop} yet. Please ask your KVK, or call {phone}.",
+        crop=say.name("other_crop", crop),
+        phone=KISAN_CALL_CENTRE,
+    )
+
+
+def not_understood(say: Voice, question: str) -> str:
+    if question == "district":
+        return say("I do not know that district. I cover only Tamil Nadu and Maharashtra.")
+    if question == "crop":
+        return say("I do not cover that crop. For other crops call {phone}.", phone=KISAN_CALL_CENTRE)
+    return say("I did not understand that.")
+
+
+def bad_number(say: Voice, typed: str) -> str:
+    return say("I could not read the number {typed}. Write it like 2.5", typed=typed[:20])
+
+
+def bad_area(say: Voice) -> str:
+    return say("The area must be from {low} to {high} acres.", low=SMALLEST_PLOT_ACRE, high=LARGEST_PLOT_ACRE)
+
+
+def edited(say: Voice) -> str:
+    return say("I cannot use edited messages. Send it anew with its name, like: 2 acres. Or send BACK.")

@@ -1,0 +1,27 @@
+"""What an SMS costs, and how to keep English inside the cheap alphabet."""
+
+import math
+
+GSM_7 = frozenset(
+    "@£$¥èéùìòÇ\nØø\rÅåΔ_ΦΓΛΩΠΨΣΘΞÆæßÉ !\"#¤%&'()*+,-./0123456789:;<=>?"
+    "¡ABCDEFGHIJKLMNOPQRSTUVWXYZÄÖÑÜ§¿abcdefghijklmnopqrstuvwxyzäöñüà"
+)
+GSM_7_DOUBLE = frozenset("^{}\\[~]|€\f")
+
+_PLAIN = str.maketrans(
+    {"₹": "Rs ", "₂": "2", "₅": "5", "’": "'", "‘": "'", "`": "'", "“": '"', "”": '"', "–": "-", "—": "-"}
+    | {"•": "-", "×": "x", "°": "", "½": " 1/2", "\u202f": " ", "\u00a0": " "}
+)
+
+
+def plain(text: str) -> str:
+    """One character outside GSM-7 would more than double the cost of an English message."""
+    return text.translate(_PLAIN)
+
+
+def parts(text: str) -> int:
+    if set(text) <= GSM_7 | GSM_7_DOUBLE:
+        length, single, joined = len(text) + sum(char in GSM_7_DOUBLE for char in text), 160, 153
+    else:
+        length, single, joined = len(text.encode("utf-16-le")) // 2, 70, 67
+    return 1 if length <= single else math.ceil(length / joined)

@@ -1,0 +1,93 @@
+"""Words for whether a crop will do on a field, and what holds it back."""
+
+from advisory.suitability import Factor, Grade, Limit, Suitability
+from bot.wording.language import N_, Voice, sentence
+
+_VERDICTS: dict[Grade, str] = {
+    "S1": N_("suits well"),
+    "S2": N_("suits fairly well"),
+    "S3": N_("risky here"),
+    "N1": N_("not suitable for now"),
+    "N2": N_("not suitable"),
+}
+_FACTORS: dict[str, str] = {
+    "rainfall": N_("rain in the season"),
+    "temperature": N_("temperature"),
+    "moisture": N_("water from rain and soil"),
+    "soil_type": N_("kind of soil"),
+    "slope": N_("slope"),
+}
+_UNITS: dict[str, str] = {
+    "rainfall": N_("{value} mm"),
+    "moisture": N_("{value} mm"),
+    "temperature": N_("{value} C"),
+    **dict.fromkeys("npk", N_("{value} kg/ha")),
+}
+
+
+def verdict(say: Voice, grade: Grade) -> str:
+    return say(_VERDICTS[grade])
+
+
+def factor(say: Voice, name: Factor) -> str:
+    return say(_FACTORS[name]) if name in _FACTORS else say.name("parameter", name)
+
+
+def limit(say: Voice, limit: Limit) -> str:
+    if isinstance(limit.value, str):
+        return say(
+            "{kind} holds it back. Best: {kinds}.",
+            kind=sentence(say.name(limit.factor, limit.value)),
+            kinds=say.names(limit.factor, limit.expected_kinds),
+        )
+    values = {
+        "factor": sentence(factor(say, limit.factor)),
+        "value": _amount(say, limit.factor, say.number(_rounded(limit.value))),
+        "range": _range(say, limit),
+    }
+    if limit.side == "low":
+        return say("{factor} is low: {value}. Best: {range}.", **values)
+    return say("{factor} is high: {value}. Best: {range}.", **values)
+
+
+def reasons(say: Voice, suitability: Suitability) -> list[str]:
+    lines = [f"• {limit(say, each)}" for each in suitability.limits]
+    if suitability.potential != suitability.current:
+        lines.append(
+            say(
+                "Once {factors} is put right: {verdict}.",
+                factors=_mendable(say, suitability),
+                verdict=verdict(say, suitability.potential),
+            )
+        )
+    return lines
+
+
+def unchecked(say: Voice, suitability: Suitability) -> str:
+    names = ", ".join(factor(say, name) for name in suitability.unchecked)
+    return say("Not checked: {names}.", names=names) if names else ""
+
+
+def _mendable(say: Voice, suitability: Suitability) -> str:
+    names = (
+        say("watering") if limit.factor in ("rainfall", "moisture") else factor(say, limit.factor)
+        for limit in suitability.limits
+        if limit.changeable
+    )
+    return ", ".join(dict.fromkeys(names))
+
+
+def _range(say: Voice, limit: Limit) -> str:
+    low, high = (bound and say.number(_rounded(bound)) for bound in (limit.expected_low, limit.expected_high))
+    if low and high:
+        return _amount(say, limit.factor, f"{low}-{high}")
+    amount = _amount(say, limit.factor, str(low or high))
+    return say("{amount} or more", amount=amount) if low else say("up to {amount}", amount=amount)
+
+
+def _amount(say: Voice, name: Factor, value: str) -> str:
+    return say(_UNITS[name], value=value) if name in _UNITS else value
+
+
+def _rounded(value: float) -> float:
+    return round(value, 2) if value < 10 else round(value, 1) if value < 300 else round(value)
