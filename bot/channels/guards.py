@@ -1,0 +1,34 @@
+"""What every request from outside must pass: a secret, a size and a shape."""
+
+from hmac import compare_digest
+from typing import TypeVar
+
+import msgspec
+from fastapi import HTTPException, Request
+
+MAX_BODY_BYTES = 256 * 1024
+MAX_TEXT_CHARACTERS = 4096
+
+Body = TypeVar("Body")
+
+
+def is_secret(given: str | None, secret: str) -> bool:
+    return compare_digest((given or "").encode(), secret.encode())
+
+
+def require_bearer(request: Request, secret: str) -> None:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not is_secret(token, secret):
+        raise HTTPException(401, "The bearer token is missing or wrong.", {"WWW-Authenticate": "Bearer"})
+
+
+async def read_json(request: Request, shape: type[Body]) -> Body:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_BODY_BYTES:
+            raise HTTPException(413, f"The body is over {MAX_BODY_BYTES} bytes.")
+    try:
+        return msgspec.json.decode(body, type=shape)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise HTTPException(400, f"The body is not the JSON that we expect: {error}") from None

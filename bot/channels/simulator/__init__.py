@@ -1,0 +1,1 @@
+"""`/try`: a smartphone and a feature phone in a browser."""

@@ -1,0 +1,103 @@
+"""Our calls to Telegram."""
+
+import logging
+from collections.abc import Awaitable
+from datetime import timedelta
+from typing import Self, get_args
+
+import msgspec
+from telegram import Bot, BotCommandScopeChat, InlineKeyboardButton, InlineKeyboardMarkup
+from telegram.constants import CallbackQueryLimit, MessageLimit
+from telegram.error import BadRequest, Forbidden, RetryAfter, TelegramError
+
+from bot.channels.layout import button_rows, pages
+from bot.channels.telegram.request import AiohttpRequest
+from bot.channels.telegram.updates import KINDS, Update
+from bot.courier import Failure
+from bot.dialog.messages import Reply
+from bot.logs import redact
+from bot.wording.language import Language
+from bot.wording.notices import commands_menu
+
+log = logging.getLogger(__name__)
+
+LONG_POLL_S = 25
+
+
+class TelegramClient:
+    def __init__(self, token: str, api_url: str) -> None:
+        self.bot_id = token.partition(":")[0]
+        self._request = AiohttpRequest()
+        self._bot = Bot(
+            token,
+            base_url=f"{api_url}/bot",
+            base_file_url=f"{api_url}/file/bot",
+            request=self._request,
+            get_updates_request=self._request,
+        )
+
+    async def __aenter__(self) -> Self:
+        await self._request.initialize()  # not the Bot's own, which fails when Telegram is down
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._request.shutdown()
+
+    async def send(self, chat_id: str, reply: Reply) -> Failure | None:
+        *opening, last = pages(reply.text, MessageLimit.MAX_TEXT_LENGTH) or [reply.text]
+        try:
+            for page in opening:
+                await self._bot.send_message(chat_id, page)
+            await self._bot.send_message(chat_id, last, reply_markup=_keyboard(reply))
+        except TelegramError as error:
+            return self.failure(error)
+        return None
+
+    async def answer_tap(self, query_id: str, toast: str | None) -> None:
+        text = toast and toast[: CallbackQueryLimit.ANSWER_CALLBACK_QUERY_TEXT_LENGTH]
+        await self._try("answer a tap", self._bot.answer_callback_query(query_id, text))
+
+    async def set_chat_menu(self, chat_id: int, language: Language) -> None:
+        """The app's own language is often English for someone who chose Tamil or Marathi with us."""
+        call = self._bot.set_my_commands(commands_menu(language), BotCommandScopeChat(chat_id))
+        await self._try("set a chat's menu", call)
+
+    async def set_menus(self) -> None:
+        for language in get_args(Language):
+            code = None if language == "en" else language  # the menu with no code is the fallback
+            await self._try("set the menu", self._bot.set_my_commands(commands_menu(language), None, code))
+
+    async def username(self) -> str | None:
+        return (await self._bot.get_me()).username
+
+    async def set_webhook(self, url: str, secret: str) -> None:
+        await self._bot.set_webhook(url, secret_token=secret, allowed_updates=KINDS)
+
+    async def updates(self, offset: int | None) -> list[Update]:
+        """Waits for updates. Telegram forgets, for good, all those below the offset."""
+        updates = await self._bot.get_updates(offset, timeout=LONG_POLL_S, allowed_updates=KINDS)
+        return msgspec.convert([update.to_dict() for update in updates], list[Update])
+
+    def failure(self, error: TelegramError) -> Failure:
+        reason = redact(f"{type(error).__name__}: {error.message}", [self._bot.token])[:300]
+        if isinstance(error, RetryAfter):
+            wait = error.retry_after
+            return Failure(
+                reason, retry_after=wait if isinstance(wait, timedelta) else timedelta(seconds=wait)
+            )
+        return Failure(reason, permanent=isinstance(error, BadRequest | Forbidden))
+
+    async def _try(self, purpose: str, call: Awaitable[object]) -> None:
+        """For courtesies, which are not worth a second attempt."""
+        try:
+            await call
+        except TelegramError as error:
+            log.warning("Could not %s: %s", purpose, self.failure(error).reason)
+
+
+def _keyboard(reply: Reply) -> InlineKeyboardMarkup | None:
+    rows = [
+        [InlineKeyboardButton(button.label, callback_data=button.data) for button in row]
+        for row in button_rows(reply.buttons)
+    ]
+    return InlineKeyboardMarkup(rows) if rows else None

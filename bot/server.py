@@ -1,0 +1,69 @@
+"""`bhumitra serve`: reads the settings, runs the service and says where it is."""
+
+import socket
+
+import uvicorn
+from pydantic import ValidationError
+from sqlalchemy.exc import SQLAlchemyError
+
+from advisory.knowledge import load_knowledge
+from bot.logs import configure_logging
+from bot.service import SHUTDOWN_GRACE_S, Service
+from bot.settings import ENV_PREFIX, Settings
+
+
+class Server(uvicorn.Server):
+    def __init__(self, service: Service, settings: Settings, host: str, port: int) -> None:
+        config = uvicorn.Config(
+            service.app,
+            host=host,
+            port=port,
+            log_config=None,
+            access_log=False,  # it would hold the token of /try
+            timeout_graceful_shutdown=SHUTDOWN_GRACE_S,
+        )
+        super().__init__(config)
+        self._service = service
+        self._settings = settings
+
+    @property
+    def url(self) -> str:
+        host, port = self.servers[0].sockets[0].getsockname()[:2]
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        if self.started:
+            print(self._welcome(), flush=True)
+
+    def _welcome(self) -> str:
+        settings = self._settings
+        telegram = "on" if settings.telegram_token else f"off (set {ENV_PREFIX}TELEGRAM_TOKEN)"
+        sms = "on" if settings.sms_secret else f"off (set {ENV_PREFIX}SMS_SECRET)"
+        return (
+            f"Bhumitra is running at {self.url}\n"
+            f"  Try it:   {settings.public_url or self.url}/try?token={self._service.try_token}\n"
+            f"  Telegram: {telegram}\n"
+            f"  SMS:      {sms}\n"
+            f"  Database: {self._service.engine.url}"
+        )
+
+
+def serve(host: str, port: int) -> None:
+    settings = _read_settings()
+    configure_logging(settings.log_level, settings.secrets())
+    knowledge = load_knowledge()
+    try:
+        service = Service(settings, knowledge)
+    except (SQLAlchemyError, OSError) as error:
+        raise SystemExit(f"{ENV_PREFIX}DATABASE_URL: the database cannot be opened: {error}") from None
+    Server(service, settings, host, port).run()
+
+
+def _read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as invalid:
+        problems = (f"{ENV_PREFIX}{str(each['loc'][0]).upper()}: {each['msg']}" for each in invalid.errors())
+        raise SystemExit("\n".join(problems)) from None

@@ -1,0 +1,98 @@
+"""Puts the store, the turn and the channels together as one web application."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from secrets import token_urlsafe
+
+from fastapi import FastAPI, Request
+from fastapi.responses import JSONResponse
+from sqlalchemy import Connection, select
+from sqlalchemy.exc import OperationalError
+
+from advisory.knowledge import Knowledge
+from bot.background import Background
+from bot.channels.simulator.routes import Simulator
+from bot.channels.sms import SmsWebhook
+from bot.channels.telegram.client import TelegramClient
+from bot.channels.telegram.receiver import TelegramReceiver
+from bot.clock import Clock, system_clock
+from bot.courier import Courier
+from bot.settings import Settings
+from bot.store import outbox, tables
+from bot.store.database import open_database
+from bot.store.writer import Writer
+from bot.turn import Turns
+
+log = logging.getLogger(__name__)
+
+TELEGRAM_WEBHOOK = "/webhooks/telegram"
+SHUTDOWN_GRACE_S = 5
+
+
+class Service:
+    """The channels' routes are plain Starlette ones, which skip FastAPI's work for each request."""
+
+    def __init__(self, settings: Settings, knowledge: Knowledge, clock: Clock = system_clock) -> None:
+        self._settings = settings
+        self._sends = Background()
+        self.try_token = token_urlsafe(24)
+        self.engine = open_database(settings.database_url)
+        self.writer = Writer(self.engine)
+        self.courier = Courier(self.writer, clock, self._sends)
+        self.turns = Turns(self.writer, self.courier, knowledge, clock)
+        self.app = FastAPI(title="Bhumitra", lifespan=self._running, openapi_url=None)
+        self.app.add_exception_handler(OperationalError, _unavailable)
+
+        self._telegram = self._add_telegram(settings)
+        if settings.sms_secret:
+            sms = SmsWebhook(self.turns, settings.sms_secret.get_secret_value())
+            self.app.add_route("/webhooks/sms", sms.receive, ["POST"])
+        simulator = Simulator(self.turns, self.try_token)
+        self.app.add_route("/try", simulator.page, ["GET"])
+        self.app.add_route("/try/messages", simulator.receive, ["POST"])
+        self.app.add_route("/healthz", self._health, ["GET"])
+
+    def _add_telegram(self, settings: Settings) -> tuple[TelegramClient, TelegramReceiver] | None:
+        if not settings.telegram_token:
+            return None
+        secret = settings.telegram_secret.get_secret_value() if settings.telegram_secret else None
+        client = TelegramClient(settings.telegram_token.get_secret_value(), settings.telegram_api_url)
+        receiver = TelegramReceiver(client, self.turns, self._sends, secret)
+        self.courier.senders["telegram"] = client.send
+        if secret:
+            self.app.add_route(TELEGRAM_WEBHOOK, receiver.receive, ["POST"])
+        return client, receiver
+
+    @asynccontextmanager
+    async def _running(self, _: FastAPI) -> AsyncIterator[None]:
+        """Stops in reverse: first the loops, then the sends under way, and the writer last."""
+        if self.engine.dialect.name == "sqlite":  # which serves one server only
+            with self.engine.begin() as connection:
+                outbox.release_leases(connection)
+        loops = Background()
+        async with AsyncExitStack() as stack:
+            stack.push_async_callback(self.writer.close)
+            if self._telegram:
+                client, receiver = self._telegram
+                await stack.enter_async_context(client)
+                public_url = self._settings.public_url
+                loops.start(receiver.listen(public_url and public_url + TELEGRAM_WEBHOOK))
+            loops.start(self.courier.keep_sweeping())
+            stack.push_async_callback(self._sends.stop, SHUTDOWN_GRACE_S)
+            stack.push_async_callback(loops.stop)
+            yield
+
+    async def _health(self, _: Request) -> JSONResponse:
+        return JSONResponse({"status": await self.writer.write(_probe, None)})
+
+
+def _probe(connection: Connection, requests: list[None]) -> list[str]:
+    connection.scalar(select(tables.contacts.c.id).limit(1))
+    return ["ok"] * len(requests)
+
+
+async def _unavailable(_: Request, error: Exception) -> JSONResponse:
+    """Nothing was committed, so the channel should deliver the message again."""
+    log.error("The database is unavailable: %s", error)
+    return JSONResponse({"detail": "The database is unavailable. Try again."}, 503, {"Retry-After": "5"})

@@ -1,0 +1,53 @@
+"""Opens the database and brings its schema up to date."""
+
+import sqlite3
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import Connection, Engine, create_engine, event
+from sqlalchemy.exc import ArgumentError
+
+BUSY_TIMEOUT_MS = 5000
+
+
+def open_database(url: str) -> Engine:
+    engine = create_engine(url, hide_parameters=True)
+    if engine.dialect.name == "sqlite":
+        _create_private_file(engine.url.database)
+        event.listen(engine, "connect", _make_durable)
+        event.listen(engine, "begin", _begin_immediate)
+    with engine.begin() as connection:
+        command.upgrade(migration_config(connection), "head")
+    return engine
+
+
+def migration_config(connection: Connection) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", "bot.store:migrations")
+    return config
+
+
+def _create_private_file(name: str | None) -> None:
+    if name in (None, "", ":memory:"):
+        raise ArgumentError("a SQLite database needs a file, such as sqlite:///bhumitra.db")
+    path = Path(str(name))
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+
+
+def _make_durable(connection: sqlite3.Connection, _: object) -> None:
+    connection.isolation_level = None  # we say BEGIN ourselves
+    for pragma in (
+        f"busy_timeout={BUSY_TIMEOUT_MS}",
+        "journal_mode=WAL",
+        "synchronous=FULL",
+        "foreign_keys=ON",
+    ):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin_immediate(connection: Connection) -> None:
+    """A transaction that takes its write lock late fails at once, whatever the busy timeout."""
+    connection.exec_driver_sql("BEGIN IMMEDIATE")

@@ -1,0 +1,8 @@
+"""Runs the migrations inside the caller's transaction."""
+
+from alembic import context
+
+from bot.store.tables import metadata
+
+context.configure(context.config.attributes["connection"], target_metadata=metadata, render_as_batch=True)
+context.run_migrations()

@@ -1,0 +1,140 @@
+"""Everything that we send.
+
+A contact's letters of one priority form a queue. Whoever leases the front of a queue sends it, and nobody
+else touches that queue until the lease is settled or runs out. That keeps the order, across restarts too.
+"""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime, timedelta
+from itertools import groupby, islice, takewhile
+from operator import attrgetter
+from typing import Literal
+
+import msgspec
+from msgspec import Struct, structs
+from sqlalchemy import Connection, bindparam, exists, select
+
+from bot.dialog.messages import Reply
+from bot.store.contacts import Address, Channel
+from bot.store.tables import contacts, outbox
+
+LIVE = 0  # the priority of a reply that a farmer is waiting for
+LEASE = timedelta(seconds=60)
+LETTERS_PER_LEASE = 4  # few enough to go within the lease, even if each is slow
+
+
+class Draft(Struct, frozen=True):
+    contact_id: int
+    inbox_key: str | None
+    reply: Reply
+    due_at: datetime | None  # None: it left in the response to the request that it answers
+    priority: int = LIVE
+
+
+class Letter(Struct, frozen=True):
+    id: int
+    reply: Reply
+    attempts: int
+    created_at: datetime
+
+
+class Parcel(Struct, frozen=True):
+    """The leased front of one queue, in order."""
+
+    contact_id: int
+    to: Address
+    letters: tuple[Letter, ...]
+
+
+class Receipt(Struct, frozen=True):
+    letter_id: int
+    status: Literal["waiting", "sent", "failed"]
+    attempts: int
+    reason: str | None = None
+    due_at: datetime | None = None
+
+
+_UNSENT = (
+    select(
+        *outbox.c[
+            "id", "contact_id", "priority", "reply", "attempts", "due_at", "leased_until", "created_at"
+        ],
+        *contacts.c["channel", "address"],
+    )
+    .join(contacts)
+    .where(outbox.c.contact_id.in_(bindparam("contact_ids")), outbox.c.due_at.is_not(None))
+    .order_by(outbox.c.contact_id, outbox.c.priority, outbox.c.id)
+)
+_LEASE = outbox.update().where(outbox.c.id.in_(bindparam("ids"))).values(leased_until=bindparam("until"))
+_SETTLE = outbox.update().where(outbox.c.id == bindparam("letter_id")).values(leased_until=None)
+
+
+def add(connection: Connection, drafts: Iterable[Draft], now: datetime) -> None:
+    rows = [
+        {
+            **structs.asdict(draft),
+            "reply": msgspec.json.encode(draft.reply).decode(),
+            "status": "waiting" if draft.due_at else "sent",
+            "attempts": 0,
+            "created_at": now,
+        }
+        for draft in drafts
+    ]
+    if rows:
+        connection.execute(outbox.insert(), rows)
+
+
+def replies_to(connection: Connection, contact_id: int, inbox_key: str) -> tuple[Reply, ...]:
+    query = select(outbox.c.reply).filter_by(contact_id=contact_id, inbox_key=inbox_key).order_by(outbox.c.id)
+    return tuple(msgspec.json.decode(reply, type=Reply) for reply in connection.scalars(query))
+
+
+def lease(connection: Connection, contact_ids: Collection[int], now: datetime) -> dict[int, Parcel]:
+    """For each of these contacts, the front of their most urgent queue that can go now."""
+    parcels: dict[int, Parcel] = {}
+    unsent = connection.execute(_UNSENT, {"contact_ids": list(contact_ids)}).all()
+    for (contact_id, _), queue in groupby(unsent, attrgetter("contact_id", "priority")):
+        ready = takewhile(lambda row: row.due_at <= now and (row.leased_until or now) <= now, queue)
+        if contact_id not in parcels and (rows := list(islice(ready, LETTERS_PER_LEASE))):
+            letters = tuple(
+                Letter(row.id, msgspec.json.decode(row.reply, type=Reply), row.attempts, row.created_at)
+                for row in rows
+            )
+            parcels[contact_id] = Parcel(contact_id, Address(rows[0].channel, rows[0].address), letters)
+    if ids := [letter.id for parcel in parcels.values() for letter in parcel.letters]:
+        connection.execute(_LEASE, {"ids": ids, "until": now + LEASE})
+    return parcels
+
+
+def settle(connection: Connection, receipts: Iterable[Receipt]) -> None:
+    connection.execute(_SETTLE, [structs.asdict(receipt) for receipt in receipts])
+
+
+def contacts_due(
+    connection: Connection, channels: Collection[Channel], now: datetime, limit: int
+) -> list[int]:
+    """Contacts with a queue whose front is due and that nobody is sending."""
+    ahead = outbox.alias()
+    query = (
+        select(outbox.c.contact_id)
+        .where(
+            outbox.c.due_at <= now,
+            outbox.c.leased_until.is_(None) | (outbox.c.leased_until <= now),
+            exists().where(contacts.c.id == outbox.c.contact_id, contacts.c.channel.in_(channels)),
+            ~exists().where(
+                ahead.c.contact_id == outbox.c.contact_id,
+                ahead.c.priority == outbox.c.priority,
+                ahead.c.id < outbox.c.id,
+                ahead.c.due_at.is_not(None),
+            ),
+        )
+        .order_by(outbox.c.priority, outbox.c.due_at)
+        .limit(limit)
+    )
+    return list(connection.scalars(query))
+
+
+def release_leases(connection: Connection) -> None:
+    """For a server that is alone and has just started: whoever held a lease is gone."""
+    leased = outbox.c.due_at.is_not(None) & outbox.c.leased_until.is_not(None)
+    connection.execute(outbox.update().where(leased).values(leased_until=None))

@@ -1,0 +1,146 @@
+"""The schema. A change here needs a migration in migrations/versions."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+    text,
+)
+
+from advisory.card import Card
+
+Id = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers only INTEGER keys by itself
+
+
+class Moment(TypeDecorator[datetime]):
+    """An aware time, stored as UTC because SQLite keeps no zone."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def _owner(name: str, table: str, *, index: bool = True) -> Column[int]:
+    return Column(name, Id, ForeignKey(f"{table}.id", ondelete="CASCADE"), nullable=False, index=index)
+
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+contacts = Table(
+    "contacts",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("channel", Text, nullable=False),
+    Column("address", Text, nullable=False),  # a chat id, or a phone number in E.164
+    Column("language", Text),
+    Column("stopped", Boolean, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    UniqueConstraint("address", "channel"),
+)
+
+dialogs = Table(
+    "dialogs",
+    metadata,
+    Column("contact_id", Id, ForeignKey("contacts.id", ondelete="CASCADE"), primary_key=True),
+    Column("state", Text, nullable=False),  # JSON
+)
+
+farmers = Table(
+    "farmers",
+    metadata,
+    Column("id", Id, primary_key=True),
+    _owner("contact_id", "contacts"),
+    Column("created_at", Moment, nullable=False),
+)
+
+# The land alone: the crop and its season belong to each advice.
+fields = Table(
+    "fields",
+    metadata,
+    Column("id", Id, primary_key=True),
+    _owner("farmer_id", "farmers"),
+    Column("district", Text),
+    Column("taluka", Text),
+    Column("water", Text),
+    Column("soil_type", Text),
+    Column("soil_depth", Text),
+    Column("slope", Text),
+    Column("area_acre", Double),
+    Column("created_at", Moment, nullable=False),
+)
+
+cards = Table(
+    "cards",
+    metadata,
+    Column("id", Id, primary_key=True),
+    _owner("field_id", "fields"),
+    *(Column(name, Double) for name in Card.__struct_fields__),
+    Column("created_at", Moment, nullable=False),
+)
+
+advice = Table(
+    "advice",
+    metadata,
+    Column("id", Id, primary_key=True),
+    _owner("field_id", "fields"),
+    Column("card_id", Id, ForeignKey("cards.id", ondelete="SET NULL"), index=True),
+    Column("knowledge_version", Text, nullable=False),
+    Column("asked", Text, nullable=False),  # JSON: the field as the farmer gave it
+    Column("given", Text, nullable=False),  # JSON
+    Column("created_at", Moment, nullable=False),
+)
+
+inbox = Table(
+    "inbox",
+    metadata,
+    Column("key", Text, primary_key=True),  # the contact's id and the channel's id of the message
+    _owner("contact_id", "contacts"),
+    Column("message", Text, nullable=False),  # JSON
+    Column("error", Text),  # why it was set aside for staff
+    Column("created_at", Moment, nullable=False),
+)
+
+_UNSENT = text("due_at IS NOT NULL")
+
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", Id, primary_key=True),
+    _owner("contact_id", "contacts", index=False),
+    Column("inbox_key", Text),  # the message that this answers
+    Column("reply", Text, nullable=False),  # JSON
+    Column("priority", Integer, nullable=False),  # the lowest goes first
+    Column("status", Text, nullable=False),  # waiting, sent or failed
+    Column("reason", Text),  # why the last attempt failed
+    Column("attempts", Integer, nullable=False),
+    Column("due_at", Moment),  # empty once sent or failed
+    Column("leased_until", Moment),
+    Column("created_at", Moment, nullable=False),
+    Index(None, "contact_id", "due_at"),
+    Index("ix_outbox_unsent", "priority", "due_at", sqlite_where=_UNSENT, postgresql_where=_UNSENT),
+)

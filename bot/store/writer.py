@@ -1,0 +1,96 @@
+"""The one writer. Whatever waits while a commit reaches the disk goes into the next commit together."""
+
+import asyncio
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from msgspec import Struct
+from sqlalchemy import Connection, Engine
+from sqlalchemy.exc import OperationalError
+
+MAX_BATCH = 64  # of a few rows each, which keeps a transaction short
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Work = Callable[[Connection, list[Item]], Sequence[Result]]
+Rescue = Callable[[Connection, Item, Exception], Result]
+
+
+class _Job(Struct, frozen=True):
+    work: Work[Any, Any]
+    rescue: Rescue[Any, Any] | None
+
+
+class _Waiting(Struct, frozen=True):
+    job: _Job
+    item: Any
+    future: asyncio.Future[Any]
+
+
+class Writer:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._waiting: deque[_Waiting] = deque()
+        self._draining: asyncio.Task[None] | None = None
+
+    def write(
+        self, work: Work[Item, Result], item: Item, rescue: Rescue[Item, Result] | None = None
+    ) -> asyncio.Future[Result]:
+        """The item's result, once it is committed.
+
+        `work` gets the waiting items in order and returns a result for each. It may be rolled back and run
+        again, so it must touch nothing but the database. An item that fails alone goes to `rescue`.
+        `OperationalError` (a full disk, a lost connection) is no item's fault, and fails them all.
+        """
+        future = asyncio.get_running_loop().create_future()
+        self._waiting.append(_Waiting(_Job(work, rescue), item, future))
+        if self._draining is None or self._draining.done():
+            self._draining = asyncio.create_task(self._drain())
+        return future
+
+    async def close(self) -> None:
+        if self._draining:
+            await self._draining
+        self._engine.dispose()
+
+    async def _drain(self) -> None:
+        while self._waiting:
+            batch = [self._waiting.popleft() for _ in range(min(len(self._waiting), MAX_BATCH))]
+            try:
+                results = await asyncio.to_thread(self._commit, batch)
+            except Exception as error:
+                results = [(waiting, error) for waiting in batch]
+            for waiting, result in results:
+                if waiting.future.cancelled():
+                    continue
+                if isinstance(result, Exception):
+                    waiting.future.set_exception(result)
+                else:
+                    waiting.future.set_result(result)
+
+    def _commit(self, batch: list[_Waiting]) -> list[tuple[_Waiting, Any]]:
+        by_job = defaultdict(list)
+        for waiting in batch:
+            by_job[waiting.job].append(waiting)
+        results: list[tuple[_Waiting, Any]] = []
+        with self._engine.begin() as connection:
+            for job, group in by_job.items():
+                results += zip(group, _run(connection, job, [each.item for each in group]), strict=True)
+        return results
+
+
+def _run(connection: Connection, job: _Job, items: list[Any]) -> list[Any]:
+    """A result or an exception for each item. A failure is halved until its item stands alone."""
+    try:
+        with connection.begin_nested():
+            return list(job.work(connection, items))
+    except OperationalError:
+        raise
+    except Exception as error:
+        failure = error
+    if half := len(items) // 2:
+        return _run(connection, job, items[:half]) + _run(connection, job, items[half:])
+    if rescue := job.rescue:
+        return _run(connection, _Job(lambda within, _: [rescue(within, items[0], failure)], None), items)
+    return [failure]
