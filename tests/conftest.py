@@ -1,3 +1,5 @@
+import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -25,3 +27,15 @@ def knowledge():
     from advisory.knowledge import load_knowledge
 
     return load_knowledge()
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds an outside program. Where it is missing the test skips, except in CI."""
+
+    def find(name):
+        if path := shutil.which(name):
+            return path
+        return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+
+    return find

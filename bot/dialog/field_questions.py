@@ -105,9 +105,10 @@ def sowing_month(scene: Scene) -> Screen:
         windows = scene.knowledge.calendar.windows(
             scene.knowledge.districts[field.district].state, field.crop
         )
+        brief = scene.by_sms and len(windows) > 3  # more would not fit with their months
         labels = {
             window.season or str(window.usual_month): (
-                wording.window(say, window, scene.by_sms),
+                wording.window(say, window, brief),
                 window.usual_month,
             )
             for window in windows

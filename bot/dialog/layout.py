@@ -38,7 +38,7 @@ def as_sms(screen: Screen, notes: Sequence[str], say: Voice) -> tuple[list[str],
 def _answer_pages(screen: Screen, say: Voice) -> list[Page]:
     """Whole lines move to the next page, so a dose is never cut."""
     fits = _within(ANSWER_PARTS, say)
-    onward = "1 " + say("More")
+    onward = "1) " + say("More")
     pages: list[Page] = []
     lines, waiting = [screen.text], [line for line in screen.more or () if line]
     while not fits((last := _page([*lines, *waiting], screen.choices)).text) and (lines or waiting):
@@ -50,7 +50,7 @@ def _answer_pages(screen: Screen, say: Voice) -> list[Page]:
 
 
 def _page(lines: Sequence[str], choices: Sequence[Choice]) -> Page:
-    numbered = [f"{number} {choice.label}" for number, choice in enumerate(choices, 1)]
+    numbered = [f"{number}) {choice.label}" for number, choice in enumerate(choices, 1)]
     return Page(plain("\n".join(filter(None, [*lines, *numbered]))), tuple(choice.id for choice in choices))
 
 

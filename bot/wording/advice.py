@@ -1,6 +1,7 @@
 """A whole advice in words: in full for chat, and most needed first for SMS."""
 
 from collections.abc import Sequence
+from heapq import nlargest
 from typing import NamedTuple
 
 from advisory.advice import Advice
@@ -12,6 +13,7 @@ from bot.wording import card, field, plan, suitability
 from bot.wording.language import N_, Voice, sentence
 
 NOTABLE_RISK = 0.3  # our rule: a smaller chance of a deficiency is not worth a farmer's attention
+RISKS_SHOWN = 3
 _REMEDIES: dict[SoilProblem, str] = {
     "acid": N_("The soil is acidic. It may need lime: ask the KVK's lab how much."),
     "sodic": N_(
@@ -124,7 +126,10 @@ def remedies(say: Voice, problems: Sequence[SoilProblem]) -> list[str]:
 
 
 def risks(say: Voice, advice: Advice) -> str:
-    likely = [name for name, estimate in advice.estimates.items() if estimate.deficiency_risk >= NOTABLE_RISK]
+    risk = {name: estimate.deficiency_risk for name, estimate in advice.estimates.items()}
+    likely = [
+        name for name in nlargest(RISKS_SHOWN, risk, key=risk.__getitem__) if risk[name] >= NOTABLE_RISK
+    ]
     if not likely:
         return ""
     return say(

@@ -36,7 +36,7 @@ def window(say: Voice, window: Window, brief: bool) -> str:
     if window.season is None:
         return months
     name = sentence(say.name("season", window.season))
-    return name if brief and say.language != "en" else f"{name} ({months})"
+    return name if brief else f"{name} ({months})"
 
 
 def _yield(say: Voice, band: str) -> str:
