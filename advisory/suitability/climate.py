@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from advisory.field import SoilDepth, SoilType
+from advisory.suitability.raster import CropRaster
 
 DAYS_A_MONTH = 30
 SOWING_DAY = 15  # we know only the month
@@ -33,6 +34,7 @@ class Season(Struct, frozen=True):
     first_month_mm: float
     year_mm: float
     stored_mm: float
+    ample_mm: float  # the top of the crop's S1 range: stored water never counts as too much rain
     temperature_c: float
 
     def water_mm(self, rain_mm: float | None, stored_mm: float | None) -> tuple[float, float]:
@@ -42,12 +44,11 @@ class Season(Struct, frozen=True):
             rain, first_month = min(self.rain_mm, self.year_mm), self.first_month_mm
         else:
             rain, first_month = rain_mm, rain_mm * DAYS_A_MONTH / self.days
-        if stored_mm is not None:
-            return round(rain + stored), round(first_month + stored)
-        # Cane stands all year, so its store is rain that has been counted already.
-        supply = rain + min(stored, max(self.year_mm - self.rain_mm, 0))
-        within_reach = 0 if first_month < RAINLESS_MM else min(first_month / FALLOW_LOSS_MM, 1)
-        return round(supply), round(first_month + stored * within_reach)
+        usable = near_seed = stored
+        if stored_mm is None:
+            usable = min(stored, self.year_mm - self.rain_mm)  # cane has had the whole year's rain already
+            near_seed *= 0 if first_month < RAINLESS_MM else min(first_month / FALLOW_LOSS_MM, 1)
+        return round(max(rain, min(rain + usable, self.ample_mm))), round(first_month + near_seed)
 
 
 class Climate(Struct, frozen=True, kw_only=True):
@@ -63,30 +64,31 @@ class Climate(Struct, frozen=True, kw_only=True):
         if {len(self.rain_mm), len(self.mean_c), len(self.night_c)} != {12}:
             raise ValueError(f"the climate of {self.district} needs twelve months")
 
-    def season(self, month: int, days: int, capacity_mm: float, above_night_c: float | None) -> Season:
+    def season(self, month: int, days: int, capacity_mm: float, raster: CropRaster) -> Season:
         def mean(normals: Sequence[float]) -> float:
             return _total(normals, month, SOWING_DAY, SOWING_DAY + days) * DAYS_A_MONTH / days
 
         temperature_c = mean(self.mean_c)
-        if above_night_c is not None:
-            temperature_c = max(temperature_c, mean(self.night_c) + above_night_c)
+        if raster.above_night_c is not None:
+            temperature_c = max(temperature_c, mean(self.night_c) + raster.above_night_c)
         return Season(
             days=days,
             rain_mm=_total(self.rain_mm, month, 0, SOWING_DAY + days),
             first_month_mm=self.rain_mm[month - 1],
             year_mm=sum(self.rain_mm),
             stored_mm=self.stored_mm(month, capacity_mm),
+            ample_mm=raster.ample_mm,
             temperature_c=round(temperature_c, 1),
         )
 
     def stored_mm(self, month: int, capacity_mm: float) -> float:
-        """Over the year before sowing, a wet month adds its surplus and a dry one takes its share away."""
+        """Over the year before sowing, a wet month adds its surplus and a dry one dries the soil fast."""
         stored = 0.0
         for rain in self.rain_mm[month - 1 :] + self.rain_mm[: month - 1]:
             if rain >= FALLOW_LOSS_MM:
                 stored = min(stored + rain - FALLOW_LOSS_MM, capacity_mm)
             else:
-                stored *= rain / FALLOW_LOSS_MM
+                stored *= (rain / FALLOW_LOSS_MM) ** 2
         return stored
 
 

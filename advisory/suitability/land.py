@@ -154,18 +154,13 @@ class Land:
         return self.rasters[field.crop or ""]
 
     def _normals(
-        self,
-        district: str | None,
-        crop: str | None,
-        month: int | None,
-        soil: SoilType | None,
-        depth: SoilDepth | None,
+        self, district: str, crop: str, month: int, soil: SoilType | None, depth: SoilDepth | None
     ) -> Season:
-        if district not in self._districts or crop not in self.rasters or not month or not 1 <= month <= 12:
+        if district not in self._districts or crop not in self.rasters or month not in range(1, 13):
             raise ValueError(f"cannot judge {crop} in {district}, sown in month {month}")
         days = self._calendar.nearest(self._districts[district].state, crop, month).days
         capacity_mm = self._soils[soil].capacity_mm(depth)
-        return self._climates[district].season(month, days, capacity_mm, self.rasters[crop].above_night_c)
+        return self._climates[district].season(month, days, capacity_mm, self.rasters[crop])
 
     def _tree_row(self, field: Field, values: Values) -> Row:
         """C4.5 would average over an unknown factor. It must limit nothing, so it takes an ideal value."""

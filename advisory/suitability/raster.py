@@ -32,6 +32,8 @@ class Range(Struct, frozen=True, kw_only=True):
     departure: str = ""
 
     def __post_init__(self) -> None:
+        if self.factor in KINDS:
+            raise ValueError(f"{self.factor} has kinds, not a range")
         if list(self.edges) != sorted(self.edges):
             raise ValueError(f"the {self.factor} limits of {self.crop or 'any crop'} are out of order")
 
@@ -119,8 +121,9 @@ class CropRaster:
         self.crop = crop
         self.rules = tuple(keyed.get((crop, name)) or keyed[None, name] for name in FACTORS)
         self.ideals = tuple(rule.ideal for rule in self.rules)
-        temperature = self.rules[FACTORS.index("temperature")]
-        self.above_night_c = temperature.above_night_c if isinstance(temperature, Range) else None
+        ranges = {rule.factor: rule for rule in self.rules if isinstance(rule, Range)}
+        self.ample_mm = ranges["rainfall"].s1_high
+        self.above_night_c = ranges["temperature"].above_night_c
 
     def limits(self, values: Values, irrigated: bool) -> list[Limit]:
         """Worst first."""

@@ -24,9 +24,11 @@ from models.c45.classifier import C45Classifier
 from models.c45.tree import Feature, Node, Tree
 
 SEED = 1
-FIELDS_A_CROP = 30_000
+FIELDS_A_BRANCH = 30_000
+ROUNDS = 6
+MISS_REPEATS = 4  # so that pruning does not take a missed field for noise
 STEP = 0.001  # finer than any card prints
-IDEAL_SHARE = 0.6  # of the factors that do not decide a field's class
+IDEAL_SHARES = (0.3, 1)  # of the factors that do not decide a field's class
 TOPS = {
     "rainfall": 6000,
     "temperature": 45,
@@ -49,56 +51,77 @@ def probes(rule: Range | Kinds) -> list[Any]:
     return sorted({round(value, 3) for value in between + beside})
 
 
-def labelled_fields(raster: CropRaster, count: int, random: Random) -> pd.DataFrame:
+def labelled_fields(raster: CropRaster, water: Water, count: int, random: Random) -> pd.DataFrame:
     """Fields spread evenly over the classes: one factor sets the class, and no other is worse."""
-    rows = []
-    for water in get_args(Water):
-        irrigated = water == "irrigated"
-        ranked = [
-            [
-                (value, RANK[limit.grade] if (limit := rule.limit(value, irrigated)) else 0)
-                for value in probes(rule)
-            ]
-            for rule in raster.rules
+    irrigated = water == "irrigated"
+    ranked = [
+        [
+            (value, RANK[limit.grade] if (limit := rule.limit(value, irrigated)) else 0)
+            for value in probes(rule)
         ]
-        for target in range(len(GRADES)):
-            ideal = [[value for value, rank in pool if rank == 0] for pool in ranked]
-            no_worse = [[value for value, rank in pool if rank <= target] for pool in ranked]
-            deciders = [
-                (at, value) for at, pool in enumerate(ranked) for value, rank in pool if rank == target
+        for rule in raster.rules
+    ]
+    ideal = [[value for value, rank in pool if rank == 0] for pool in ranked]
+    rows = []
+    for target in RANK.values():
+        no_worse = [[value for value, rank in pool if rank <= target] for pool in ranked]
+        deciding = [[value for value, rank in pool if rank == target] for pool in ranked]
+        deciders = [at for at, pool in enumerate(deciding) if pool]
+        for at in random.choices(deciders, k=count // len(GRADES)) if deciders else ():
+            ideal_share = random.uniform(*IDEAL_SHARES)
+            values = [
+                random.choice(best if random.random() < ideal_share else others)
+                for best, others in zip(ideal, no_worse, strict=True)
             ]
-            for at, value in random.choices(deciders, k=count // (2 * len(GRADES))) if deciders else ():
-                values = [
-                    random.choice(best if random.random() < IDEAL_SHARE else others)
-                    for best, others in zip(ideal, no_worse, strict=True)
-                ]
-                values[at] = value
-                rows.append((raster.crop, water, *values, raster.grade(values, irrigated)))
+            values[at] = random.choice(deciding[at])
+            rows.append((raster.crop, water, *values, raster.grade(values, irrigated)))
     return pd.DataFrame(rows, columns=[*TREE_FEATURES, "grade"])
 
 
-def train(rasters: Mapping[str, CropRaster], fields_a_crop: int = FIELDS_A_CROP) -> Tree:
-    """The root asks for the crop, and C4.5 grows each crop's branch, so a new crop disturbs no other."""
+def grow_branch(raster: CropRaster, water: Water, count: int) -> Tree:
+    """Each round tries the tree on new fields, and fits it again with those that it missed."""
+    random = Random(f"{SEED} {raster.crop} {water}")
+    features = list(TREE_FEATURES)
+    fields = labelled_fields(raster, water, count, random)
+    model = C45Classifier().fit(fields[features], fields["grade"])
+    for _ in range(ROUNDS):
+        trial = labelled_fields(raster, water, count, random)
+        missed = trial[model.predict(trial[features]) != trial["grade"]]
+        fields = pd.concat([fields, *[missed] * MISS_REPEATS])
+        model.fit(fields[features], fields["grade"])
+    return model.tree_
+
+
+def join(name: str, branches: Mapping[str, Tree]) -> Tree:
+    """One tree, whose root picks a branch by the named feature."""
+    at = TREE_FEATURES.index(name)
     nodes: list[Node] = []
     roots = []
-    for crop, raster in rasters.items():
-        fields = labelled_fields(raster, fields_a_crop, Random(f"{SEED} {crop}"))
-        branch = C45Classifier().fit(fields[list(TREE_FEATURES)], fields["grade"]).tree_
+    for branch in branches.values():
         roots.append(offset := len(nodes) + 1)
         for node in branch.nodes:
-            shares = dict(zip(branch.classes, node.shares, strict=True))
-            nodes.append(
-                structs.replace(
-                    node,
-                    shares=tuple(round(shares.get(grade, 0), 3) for grade in GRADES),
-                    children=tuple(child + offset for child in node.children),
-                )
-            )
+            by_class = dict(zip(branch.classes, node.shares, strict=True))
+            shares = tuple(round(by_class.get(grade, 0), 3) for grade in GRADES)
+            children = tuple(child + offset for child in node.children)
+            nodes.append(structs.replace(node, shares=shares, children=children))
     tops = [nodes[root - 1] for root in roots]
     cases = sum(top.cases for top in tops)
-    overall = tuple(sum(top.cases * top.shares[rank] for top in tops) / cases for rank in RANK.values())
-    features = (Feature("crop", tuple(rasters)), *branch.features[1:])
-    return Tree(features, GRADES, (Node(cases, overall, children=tuple(roots)), *nodes))
+    overall = tuple(
+        round(sum(top.cases * top.shares[rank] for top in tops) / cases, 3) for rank in RANK.values()
+    )
+    features = (*branch.features[:at], Feature(name, tuple(branches)), *branch.features[at + 1 :])
+    return Tree(features, GRADES, (Node(cases, overall, at, children=tuple(roots)), *nodes))
+
+
+def train(rasters: Mapping[str, CropRaster], fields_a_branch: int = FIELDS_A_BRANCH) -> Tree:
+    """The root tests crop, then water, so a new crop disturbs no other. C4.5 grows the rest."""
+
+    def crop_branch(raster: CropRaster) -> Tree:
+        return join(
+            "water", {water: grow_branch(raster, water, fields_a_branch) for water in get_args(Water)}
+        )
+
+    return join("crop", {crop: crop_branch(raster) for crop, raster in rasters.items()})
 
 
 def main() -> None:

@@ -113,7 +113,7 @@ class Splitter:
         return bins[known], counts[counts.any(axis=1)].compress(known, axis=1).astype(np.float64, copy=False)
 
     def _threshold(self, low_bin: int, high_bin: int) -> float:
-        """The largest value in all the data that is not past the midpoint, so that rules quote real values."""
+        """The largest value in all the data up to the midpoint, so that rules quote real values."""
         between = self.bin_value[low_bin:high_bin]
         midpoint = between[0] / 2 + self.bin_value[high_bin] / 2
         return float(between[np.searchsorted(between, midpoint + TINY, side="right") - 1])
