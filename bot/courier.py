@@ -7,13 +7,12 @@ from datetime import timedelta
 
 from msgspec import Struct
 from sqlalchemy import Connection
-from sqlalchemy.exc import OperationalError
 
 from bot.background import Background
 from bot.clock import Clock
 from bot.dialog.messages import Reply
 from bot.store import outbox
-from bot.store.contacts import Channel
+from bot.store.contacts import Address, Channel
 from bot.store.outbox import Letter, Parcel, Receipt
 from bot.store.writer import Writer
 
@@ -58,8 +57,8 @@ class Courier:
         while True:
             try:
                 await self.sweep()
-            except OperationalError as error:
-                log.error("The outbox cannot be read: %s", error.orig)
+            except Exception as error:
+                log.error("The outbox cannot be read: %s", error)
             await asyncio.sleep(SWEEP_EVERY_S)
 
     async def _deliver(self, parcel: Parcel | None) -> None:
@@ -69,9 +68,15 @@ class Courier:
                 if receipts and receipts[-1].status == "waiting":  # it must not overtake
                     receipts.append(Receipt(letter.id, "waiting", letter.attempts, due_at=self._clock()))
                 else:
-                    failure = await self.senders[parcel.to.channel](parcel.to.address, letter.reply)
-                    receipts.append(self._receipt(letter, failure))
+                    receipts.append(self._receipt(letter, await self._send(parcel.to, letter.reply)))
             parcel = await self._writer.write(self._settle, _Report(parcel.contact_id, receipts))
+
+    async def _send(self, to: Address, reply: Reply) -> Failure | None:
+        try:
+            return await self.senders[to.channel](to.address, reply)
+        except Exception as error:  # left unsettled, the letter would be sent again after every lease
+            log.exception("A send on %s failed unexpectedly", to.channel)
+            return Failure(type(error).__name__, permanent=True)
 
     def _receipt(self, letter: Letter, failure: Failure | None) -> Receipt:
         attempts = letter.attempts + 1

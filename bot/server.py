@@ -1,5 +1,6 @@
 """`bhumitra serve`: reads the settings, runs the service and says where it is."""
 
+import gc
 import socket
 
 import uvicorn
@@ -58,6 +59,7 @@ def serve(host: str, port: int) -> None:
         service = Service(settings, knowledge)
     except (SQLAlchemyError, OSError) as error:
         raise SystemExit(f"{ENV_PREFIX}DATABASE_URL: the database cannot be opened: {error}") from None
+    gc.freeze()  # or each full collection stalls every chat while it walks the libraries and models
     Server(service, settings, host, port).run()
 
 

@@ -27,6 +27,7 @@ from bot.turn import Turns
 log = logging.getLogger(__name__)
 
 TELEGRAM_WEBHOOK = "/webhooks/telegram"
+MAX_BODY_BYTES = 256 * 1024
 SHUTDOWN_GRACE_S = 5
 
 
@@ -41,7 +42,9 @@ class Service:
         self.writer = Writer(self.engine)
         self.courier = Courier(self.writer, clock, self._sends)
         self.turns = Turns(self.writer, self.courier, knowledge, clock)
-        self.app = FastAPI(title="Bhumitra", lifespan=self._running, openapi_url=None)
+        self.app = FastAPI(
+            title="Bhumitra", lifespan=self._running, openapi_url=None, max_body_size=MAX_BODY_BYTES
+        )
         self.app.add_exception_handler(OperationalError, _unavailable)
 
         self._telegram = self._add_telegram(settings)

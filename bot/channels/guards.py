@@ -1,4 +1,4 @@
-"""What every request from outside must pass: a secret, a size and a shape."""
+"""What every request from outside must pass: a secret and a shape."""
 
 from hmac import compare_digest
 from typing import TypeVar
@@ -6,7 +6,6 @@ from typing import TypeVar
 import msgspec
 from fastapi import HTTPException, Request
 
-MAX_BODY_BYTES = 256 * 1024
 MAX_TEXT_CHARACTERS = 4096
 
 Body = TypeVar("Body")
@@ -23,12 +22,7 @@ def require_bearer(request: Request, secret: str) -> None:
 
 
 async def read_json(request: Request, shape: type[Body]) -> Body:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            raise HTTPException(413, f"The body is over {MAX_BODY_BYTES} bytes.")
     try:
-        return msgspec.json.decode(body, type=shape)
+        return msgspec.json.decode(await request.body(), type=shape)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise HTTPException(400, f"The body is not the JSON that we expect: {error}") from None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bot.dialog.messages import Button
 
-ROW_WIDTH = 36  # Latin letters across a narrow phone
+ROW_WIDTH = 40  # Latin letters across a narrow phone
 BUTTON_MARGIN = 3
 MAX_COLUMNS = 4
 INDIC_LETTER_WIDTH = 1.6

@@ -45,8 +45,10 @@ def load(
     """The conversation at each address. Someone new becomes a contact."""
     rows = connection.execute(_FIND, {"addresses": [each.address for each in addresses]})
     known = {
-        Address(channel, address): Conversation(contact_id, Contact(language, stopped), _read_state(state))
-        for contact_id, channel, address, language, stopped, state in rows
+        Address(row.channel, row.address): Conversation(
+            row.id, Contact(row.language, row.stopped), _read_state(row.state)
+        )
+        for row in rows
     }
     return {address: known.get(address) or _add(connection, address, now) for address in addresses}
 

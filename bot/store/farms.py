@@ -36,7 +36,11 @@ def save_advice(connection: Connection, contact_id: int, asked: Field, given: Ad
 
 def _find_or_add(connection: Connection, table: Table, now: datetime, **values: Any) -> int:
     row_id: int | None = connection.scalar(_matching(table, *values), values)
-    return row_id or connection.execute(table.insert(), {**values, "created_at": now}).inserted_primary_key[0]  # type: ignore[index]
+    if row_id is None:
+        row_id = connection.execute(
+            table.insert().returning(table.c.id), {**values, "created_at": now}
+        ).scalar_one()
+    return row_id
 
 
 @cache

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Self, get_args
 
 import msgspec
-from telegram import Bot, BotCommandScopeChat, InlineKeyboardButton, InlineKeyboardMarkup
+from telegram import Bot, BotCommandScopeChat
 from telegram.constants import CallbackQueryLimit, MessageLimit
 from telegram.error import BadRequest, Forbidden, RetryAfter, TelegramError
 
@@ -48,7 +48,7 @@ class TelegramClient:
         try:
             for page in opening:
                 await self._bot.send_message(chat_id, page)
-            await self._bot.send_message(chat_id, last, reply_markup=_keyboard(reply))
+            await self._bot.send_message(chat_id, last, api_kwargs={"reply_markup": _keyboard(reply)})
         except TelegramError as error:
             return self.failure(error)
         return None
@@ -95,9 +95,10 @@ class TelegramClient:
             log.warning("Could not %s: %s", purpose, self.failure(error).reason)
 
 
-def _keyboard(reply: Reply) -> InlineKeyboardMarkup | None:
+def _keyboard(reply: Reply) -> str | None:
+    """As JSON, because building python-telegram-bot's button objects costs more than the rest of a send."""
     rows = [
-        [InlineKeyboardButton(button.label, callback_data=button.data) for button in row]
+        [{"text": button.label, "callback_data": button.data} for button in row]
         for row in button_rows(reply.buttons)
     ]
-    return InlineKeyboardMarkup(rows) if rows else None
+    return msgspec.json.encode({"inline_keyboard": rows}).decode() if rows else None

@@ -1,0 +1,37 @@
+import os
+
+import aiohttp
+import pytest
+
+from tests.service.fake_telegram import FakeTelegram
+from tests.service.harness import Harness
+
+
+@pytest.fixture(autouse=True)
+def no_settings_from_outside(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("BHUMITRA_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+async def telegram():
+    fake = FakeTelegram()
+    await fake.start()
+    yield fake
+    await fake.stop()
+    assert not fake.violations
+
+
+@pytest.fixture
+async def harness(tmp_path, knowledge, telegram):
+    """The service, not yet started: `await harness.start(setting=value)`."""
+    async with aiohttp.ClientSession() as http:
+        harness = Harness(tmp_path / "bhumitra.db", knowledge, telegram, http)
+        yield harness
+        await harness.stop()
+
+
+@pytest.fixture
+async def bot(harness):
+    """The running service, with both webhooks on."""
+    return await harness.start()

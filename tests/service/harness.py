@@ -1,0 +1,135 @@
+"""The whole service on loopback, with a database of its own and a clock that tests move."""
+
+import asyncio
+import sqlite3
+from contextlib import closing, contextmanager, nullcontext
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+from bot.server import Server
+from bot.service import Service
+from bot.settings import Settings
+from tests.service.fake_telegram import TOKEN
+
+TELEGRAM_SECRET = "telegram-secret"
+SMS_SECRET = "sms-secret"
+PHONE = "+919876543210"
+RICE = "rice thanjavur samba irrigated transplanted clay 2 acre ph 7.2 ec 0.3 n 210 p 18 k 300"
+
+
+async def until(condition, timeout_s=20):
+    async with asyncio.timeout(timeout_s):
+        while not condition():
+            await asyncio.sleep(0.005)
+
+
+class Clock:
+    def __init__(self):
+        self.now = datetime(2026, 8, 10, 5, 0, tzinfo=UTC)
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, **duration):
+        self.now += timedelta(**duration)
+
+
+class Harness:
+    def __init__(self, database, knowledge, telegram, http):
+        self.database = database
+        self.telegram = telegram
+        self.http = http
+        self.clock = Clock()
+        self.settings = {
+            "database_url": f"sqlite:///{database}",
+            "public_url": "https://kvk.example",
+            "telegram_token": TOKEN,
+            "telegram_secret": TELEGRAM_SECRET,
+            "telegram_api_url": telegram.url,
+            "sms_secret": SMS_SECRET,
+        }
+        self._knowledge = knowledge
+        self._serving = None
+        self._sms_ids = count()
+
+    async def start(self, **changes):
+        """Starts the service, or restarts it on the same database."""
+        await self.stop()
+        self.settings |= changes
+        settings = Settings(_env_file=None, **self.settings)
+        self.service = Service(settings, self._knowledge, self.clock)
+        self._server = Server(self.service, settings, "127.0.0.1", 0)
+        self._server.capture_signals = nullcontext
+        self._serving = asyncio.create_task(self._server.serve())
+        await until(lambda: self._server.started)
+        self.url = self._server.url
+        return self
+
+    async def stop(self):
+        if self._serving:
+            self._server.should_exit = True
+            await self._serving
+            self._serving = None
+
+    async def post(self, path, headers=None, **body):
+        async with self.http.post(self.url + path, headers=headers, **body) as response:
+            await response.read()
+            return response
+
+    async def webhook(self, update, secret=TELEGRAM_SECRET):
+        headers = {"X-Telegram-Bot-Api-Secret-Token": secret} if secret else {}
+        return (await self.post("/webhooks/telegram", headers, json=update)).status
+
+    async def deliver(self, update, chat_id):
+        """Posts an update and returns the texts that the chat got for it."""
+        before = len(self.telegram.sent[chat_id])
+        assert await self.webhook(update) == 200
+        await self.all_sent()
+        return self.telegram.texts(chat_id)[before:]
+
+    async def say(self, chat_id, *texts):
+        """The replies to the last of the texts."""
+        return [await self.deliver(self.telegram.message(chat_id, text), chat_id) for text in texts][-1]
+
+    async def post_sms(self, secret=SMS_SECRET, **body):
+        return await self.post("/webhooks/sms", {"Authorization": f"Bearer {secret}"}, **body)
+
+    async def sms(self, text, sender=PHONE, id=None):
+        body = {"id": id or f"sms-{next(self._sms_ids)}", "from": sender, "text": text}
+        response = await self.post_sms(json=body)
+        assert response.status == 200
+        return (await response.json())["replies"]
+
+    async def all_sent(self):
+        await until(lambda: not self.column("SELECT id FROM outbox WHERE status = 'waiting'"))
+
+    async def none_in_flight(self):
+        await until(lambda: not self.column("SELECT id FROM outbox WHERE leased_until IS NOT NULL"))
+
+    async def later(self, **duration):
+        """Moves the clock, and lets the outbox try what has fallen due."""
+        await self.none_in_flight()
+        self.clock.advance(**duration)
+        await self.service.courier.sweep()
+        await self.none_in_flight()
+
+    def rows(self, query, *parameters):
+        with closing(sqlite3.connect(self.database, isolation_level=None)) as connection:
+            return connection.execute(query, parameters).fetchall()
+
+    def column(self, query, *parameters):
+        return [value for (value,) in self.rows(query, *parameters)]
+
+    def count(self, table):
+        return self.column(f"SELECT count(*) FROM {table}")[0]
+
+    def state(self, address):
+        query = "SELECT state FROM dialogs JOIN contacts ON id = contact_id WHERE address = ?"
+        return self.column(query, str(address))[0]
+
+    @contextmanager
+    def database_fault(self):
+        """Every turn meets an OperationalError at its last write, as on a full disk."""
+        self.rows("CREATE TRIGGER fault BEFORE INSERT ON outbox BEGIN SELECT abs(-9223372036854775808); END")
+        yield
+        self.rows("DROP TRIGGER fault")
