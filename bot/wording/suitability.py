@@ -11,9 +11,9 @@ _VERDICTS: dict[Grade, str] = {
     "N2": N_("not suitable"),
 }
 _FACTORS: dict[str, str] = {
-    "rainfall": N_("rain in the season"),
+    "rainfall": N_("water from rain"),
     "temperature": N_("temperature"),
-    "moisture": N_("water from rain and soil"),
+    "moisture": N_("moisture at sowing"),
     "soil_type": N_("kind of soil"),
     "slope": N_("slope"),
 }
