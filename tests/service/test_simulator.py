@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 from playwright.async_api import async_playwright, expect
 
@@ -8,9 +6,8 @@ from tests.service.harness import RICE, SMS_SECRET
 
 
 @pytest.fixture
-async def page(bot):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
+async def page(bot, program):
+    chromium = program("chromium")
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=chromium)
         page = await browser.new_page(viewport={"width": 1280, "height": 860})
