@@ -1,4 +1,4 @@
-"""Contacts, dialogs, farms, advice, the inbox and the outbox."""
+"""The first schema."""
 
 import sqlalchemy as sa
 from alembic import op

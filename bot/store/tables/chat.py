@@ -1,55 +1,20 @@
-"""The schema. A change here needs a migration in migrations/versions."""
-
-from datetime import UTC, datetime
+"""Who we talk to, their land, and the messages in and out."""
 
 from sqlalchemy import (
-    BigInteger,
     Boolean,
     Column,
-    DateTime,
-    Dialect,
     Double,
     ForeignKey,
     Index,
     Integer,
-    MetaData,
     Table,
     Text,
-    TypeDecorator,
     UniqueConstraint,
     text,
 )
 
 from advisory.card import Card
-
-Id = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers only INTEGER keys by itself
-
-
-class Moment(TypeDecorator[datetime]):
-    """An aware time, stored as UTC because SQLite keeps no zone."""
-
-    impl = DateTime
-    cache_ok = True
-
-    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.astimezone(UTC).replace(tzinfo=None)
-
-    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.replace(tzinfo=UTC)
-
-
-def _owner(name: str, table: str, *, index: bool = True) -> Column[int]:
-    return Column(name, Id, ForeignKey(f"{table}.id", ondelete="CASCADE"), nullable=False, index=index)
-
-
-metadata = MetaData(
-    naming_convention={
-        "pk": "pk_%(table_name)s",
-        "fk": "fk_%(table_name)s_%(column_0_name)s",
-        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
-        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
-    }
-)
+from bot.store.tables.base import Id, Moment, metadata, owner
 
 contacts = Table(
     "contacts",
@@ -74,7 +39,7 @@ farmers = Table(
     "farmers",
     metadata,
     Column("id", Id, primary_key=True),
-    _owner("contact_id", "contacts"),
+    owner("contact_id", "contacts"),
     Column("created_at", Moment, nullable=False),
 )
 
@@ -83,7 +48,7 @@ fields = Table(
     "fields",
     metadata,
     Column("id", Id, primary_key=True),
-    _owner("farmer_id", "farmers"),
+    owner("farmer_id", "farmers"),
     Column("district", Text),
     Column("taluka", Text),
     Column("water", Text),
@@ -98,7 +63,7 @@ cards = Table(
     "cards",
     metadata,
     Column("id", Id, primary_key=True),
-    _owner("field_id", "fields"),
+    owner("field_id", "fields"),
     *(Column(name, Double) for name in Card.__struct_fields__),
     Column("created_at", Moment, nullable=False),
 )
@@ -107,7 +72,7 @@ advice = Table(
     "advice",
     metadata,
     Column("id", Id, primary_key=True),
-    _owner("field_id", "fields"),
+    owner("field_id", "fields"),
     Column("card_id", Id, ForeignKey("cards.id", ondelete="SET NULL"), index=True),
     Column("knowledge_version", Text, nullable=False),
     Column("asked", Text, nullable=False),  # JSON: the field as the farmer gave it
@@ -119,7 +84,7 @@ inbox = Table(
     "inbox",
     metadata,
     Column("key", Text, primary_key=True),  # the contact's id and the channel's id of the message
-    _owner("contact_id", "contacts"),
+    owner("contact_id", "contacts"),
     Column("message", Text, nullable=False),  # JSON
     Column("error", Text),  # why it was set aside for staff
     Column("created_at", Moment, nullable=False),
@@ -131,7 +96,7 @@ outbox = Table(
     "outbox",
     metadata,
     Column("id", Id, primary_key=True),
-    _owner("contact_id", "contacts", index=False),
+    owner("contact_id", "contacts", index=False),
     Column("inbox_key", Text),  # the message that this answers
     Column("reply", Text, nullable=False),  # JSON
     Column("priority", Integer, nullable=False),  # the lowest goes first
