@@ -1,5 +1,6 @@
 """The `bhumitra` command. Each command imports what it needs, so that `--help` is quick."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -33,3 +34,51 @@ def chat(
     from bot import terminal
 
     terminal.chat(lang, "sms" if sms else "chat")
+
+
+def _pairs(options: list[str] | None) -> list[tuple[str, str]]:
+    pairs = [option.rpartition("=") for option in options or ()]
+    if not all(name.strip() and value.strip() for name, _, value in pairs):
+        raise typer.BadParameter("write --set, --unit and --column as NAME=VALUE")
+    return [(name.strip().lower(), value.strip()) for name, _, value in pairs]
+
+
+@app.command()
+def advise(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV, XLSX, XLS or ODS sheet.")],
+    fill: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="COLUMN=VALUE", help="Fill what the sheet lacks: crop=rice."),
+    ] = None,
+    unit: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN=UNIT", help="State a unit: p=mg_kg, k=k2o.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="HEADER=COLUMN", help="Say what a column is: Reaction=ph, Notes=ignore."),
+    ] = None,
+    form: Annotated[
+        Literal["table", "csv", "xlsx", "jsonl"] | None,
+        typer.Option("--format", help="By default the ending of --output, or else table."),
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")] = None,
+    lang: Annotated[Literal["ta", "mr", "en"], typer.Option(help="The language of messages.")] = "en",
+) -> None:
+    """Advise on each row of a lab's sheet."""
+    from bot.sheets.command import advise_file
+
+    ending = output.suffix[1:].lower() if output else ""
+    if output and output.exists() and file.exists() and output.samefile(file):
+        raise typer.BadParameter("--output would overwrite the sheet")
+    if form == "xlsx" and not output and sys.stdout.isatty():
+        raise typer.BadParameter("--format xlsx needs --output")
+    code = advise_file(
+        file,
+        fill=dict(_pairs(fill)),
+        names={header: name.lower() for header, name in _pairs(column)},
+        units=_pairs(unit),
+        form=form or (ending if ending in ("csv", "xlsx", "jsonl") else "table"),
+        output=output,
+        language=lang,
+    )
+    raise typer.Exit(code)

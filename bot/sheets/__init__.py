@@ -1,0 +1,1 @@
+"""The one sheet reader, behind `bhumitra advise`, the desk and the API."""
