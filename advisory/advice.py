@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from advisory.card import Parameter, Rating
 from advisory.cultivation import cultivation_of
-from advisory.dose import Dose, Npk, dose_for, soil_test_pct
+from advisory.dose import Dose, Npk, dose_for, overridden, soil_test_pct
 from advisory.dose_table import DoseRow
 from advisory.field import Field, State
 from advisory.knowledge import Knowledge
@@ -56,6 +56,8 @@ def advise(fields: Sequence[Field], knowledge: Knowledge) -> list[Advice]:
         dose = plan = None
         if grown.row:
             dose = dose_for(grown.row, pcts[index], by_rule=grown.by_rule, rule=grown.rule)
+            if field.officer_dose:
+                dose = overridden(dose, Npk(*field.officer_dose))
             deficient = tuple(name for name, rating in ratings.items() if rating == "deficient")
             state = knowledge.districts[field.district].state
             plan = _plan(dose.final, grown.row, state, deficient, problems, knowledge).for_plot(

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from advisory.card import Card, Parameter, Ratings
 from advisory.dose_table import DoseRow
@@ -11,7 +12,7 @@ from advisory.rice import RiceRule
 GUARD_LOW, GUARD_HIGH = 0.5, 1.5  # of the general dose
 
 # "no_rule" and "rule_out_of_band" say why a learned rule gave way to the general dose.
-Basis = Literal["general", "rice_rule", "no_rule", "rule_out_of_band"]
+Basis = Literal["general", "rice_rule", "no_rule", "rule_out_of_band", "officer"]
 
 
 class Npk(NamedTuple):
@@ -59,6 +60,19 @@ def dose_for(row: DoseRow, pcts: tuple[float | None, ...], *, by_rule: bool, rul
         row_id=row.id,
         publisher=row.publisher,
     )
+
+
+def officer_ceiling(general: Npk) -> Npk:
+    """Our rule: an officer may leave the guard, but a figure past this is taken for a slip of the hand."""
+    return Npk(*(max(2 * kg, 60) for kg in general))
+
+
+def overridden(dose: Dose, officer_dose: Npk) -> Dose:
+    """An override that was set for another crop's dose may be far too much for this one, and is then void."""
+    ceiling = officer_ceiling(dose.general)
+    if all(0 <= kg <= most for kg, most in zip(officer_dose, ceiling, strict=True)):
+        return replace(dose, final=officer_dose, basis="officer")
+    return dose
 
 
 def guard(dose: Npk, row: DoseRow) -> Npk:

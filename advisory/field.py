@@ -48,6 +48,7 @@ class Field(Struct, frozen=True, kw_only=True, omit_defaults=True):
     yield_t_ha: YieldBand | None = None
     straw: Straw | None = None
     card: Card = Card()
+    officer_dose: tuple[float, float, float] | None = None  # N, P2O5 and K2O in kg/ha, in place of ours
     # Staff may override the district's normals.
     rain_mm: float | None = None
     temperature_c: float | None = None

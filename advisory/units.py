@@ -146,3 +146,11 @@ def _shows_oxide(reading: Reading, ratings: Ratings) -> bool | None:
     kg_ha = reading.value * factor
     as_oxide = _agrees(reading, kg_ha / ratio, ratings)
     return None if as_oxide == _agrees(reading, kg_ha, ratings) else as_oxide
+
+
+def as_readings(card: Card) -> tuple[Reading, ...]:
+    """A resolved card, stated so fully that resolving it again changes nothing."""
+    return tuple(
+        Reading(parameter, value, next(iter(UNITS[parameter]), None))
+        for parameter, value in card.measured().items()
+    )

@@ -14,6 +14,7 @@ KEYWORDS = {"say": None, "N_": None, "plural": (1, 2)}
 DOMAINS = {
     "messages": [("desk/**", "ignore"), ("sheets/**", "ignore"), ("**.py", "python")],  # for farmers
     "sheets": [("sheets/**.py", "python")],  # for staff, about their files
+    "desk": [("desk/**.py", "python"), ("desk/**.html", "jinja2")],
 }
 HEADER = "# Model-written. No native speaker has reviewed it."
 

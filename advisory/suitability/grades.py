@@ -10,6 +10,7 @@ Factor = Literal["rainfall", "temperature", "moisture", "soil_type", "slope", "p
 Side = Literal["low", "high", "kind"]
 
 GRADES: tuple[Grade, ...] = get_args(Grade)
+UNSUITABLE: tuple[Grade, ...] = ("N1", "N2")
 FACTORS: tuple[Factor, ...] = get_args(Factor)
 RANK = {grade: rank for rank, grade in enumerate(GRADES)}
 

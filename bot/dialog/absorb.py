@@ -3,18 +3,18 @@
 from bot.dialog.card_questions import in_card_order
 from bot.dialog.field_questions import growing, is_plot
 from bot.dialog.hearing import Heard
-from bot.dialog.screen import Scene, Screen
+from bot.dialog.screen import Scene
 from bot.dialog.state import Draft
 from bot.wording import notices
 
 _A_WHOLE_FIELD = {"crop", "district", "area_acre", "water"}
 
 
-def absorb(heard: Heard, scene: Scene, asked: Screen) -> tuple[Draft | None, list[str]]:
+def absorb(heard: Heard, scene: Scene, asked: str) -> tuple[Draft | None, list[str]]:
     """Returns the new draft, or None if the message changed nothing; and what to tell the farmer of it."""
     say, draft = scene.say, scene.draft
     facts, readings, loose = dict(heard.facts), list(heard.readings.values()), heard.numbers
-    if asked.name == "card" and not readings and (readings := in_card_order(loose)):
+    if asked == "card" and not readings and (readings := in_card_order(loose)):
         loose = []
     if "other_crop" in heard.words and "crop" not in facts:
         return None, [notices.crop_not_covered(say, heard.words["other_crop"])]
@@ -35,9 +35,10 @@ def absorb(heard: Heard, scene: Scene, asked: Screen) -> tuple[Draft | None, lis
         notes.append(say("I left out {value}: I could not tell what it stands for.", value=loose[0].value))
 
     # After an advice, a whole new field or another district must not inherit the last field's card.
-    moved = facts.get("district", draft.field.district) != draft.field.district and asked.name != "district"
+    known = draft.field.district
+    moved = known is not None and facts.get("district", known) != known and asked != "district"
     whole = facts.keys() >= _A_WHOLE_FIELD
-    if draft.advised and (whole or moved):
+    if (draft.advised and (whole or moved)) or (draft.report_id and moved):
         draft = Draft(language=draft.language)
     if crop := facts.pop("crop", None):
         draft = growing(draft, crop)

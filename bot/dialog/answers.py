@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from advisory.advice import Advice, advise
-from advisory.suitability import Suitability
+from advisory.suitability import UNSUITABLE, Suitability
 from bot.dialog import field_questions
 from bot.dialog.card_questions import in_order
 from bot.dialog.messages import SaveAdvice
@@ -16,7 +16,6 @@ from bot.wording import suitability
 from bot.wording.language import N_, sentence
 
 CROPS_SHOWN = 4
-_UNSUITABLE = ("N1", "N2")
 _CHANGEABLE = {
     "area_acre": N_("Area"),
     "crop": N_("Crop"),
@@ -39,7 +38,7 @@ _CHANGEABLE = {
 
 def answer(scene: Scene) -> Screen:
     [advice] = advise([scene.field], scene.knowledge)
-    if advice.suitability.current in _UNSUITABLE and "plan_anyway" not in scene.draft.settled:
+    if advice.suitability.current in UNSUITABLE and "plan_anyway" not in scene.draft.settled:
         return _unsuitable(scene, advice)
     say, readings = scene.say, in_order(scene.draft.readings)
     if scene.by_sms:
@@ -53,7 +52,7 @@ def answer(scene: Scene) -> Screen:
         more=rest,
         choices=_after_a_plan(scene, advised),
         afterwards=advised.but(screen="menu"),
-        effects=(SaveAdvice(scene.field, advice),),
+        effects=(SaveAdvice(scene.field, advice, scene.draft.report_id),),
     )
 
 
@@ -68,6 +67,8 @@ def _after_a_plan(scene: Scene, draft: Draft) -> list[Choice]:
     choices = [Choice("change", say("Change something"), draft.but(screen="change"))]
     if draft.readings:
         choices.append(Choice("differs", say("My card says otherwise"), draft.but(screen="differs")))
+    if scene.context.contact.reports:
+        choices.append(Choice("report", say("My KVK report"), draft.but(screen="report")))
     return [
         *choices,
         Choice("which_crop", say("Which crop suits?"), draft.but(goal="which_crop")),
@@ -146,7 +147,7 @@ def which_crop(scene: Scene) -> Screen:
 
 def _suitable(scene: Scene, land: Draft) -> list[tuple[str, Suitability]]:
     ranked = scene.knowledge.land.rank(replace(land.field, card=scene.field.card))
-    return [(crop, fit) for crop, fit in ranked if fit.current not in _UNSUITABLE][:CROPS_SHOWN]
+    return [(crop, fit) for crop, fit in ranked if fit.current not in UNSUITABLE][:CROPS_SHOWN]
 
 
 def _crop_choices(scene: Scene, land: Draft, crops: Sequence[tuple[str, Suitability]]) -> list[Choice]:

@@ -6,22 +6,24 @@ from datetime import timedelta
 from msgspec import Struct
 from msgspec.structs import replace
 
-from bot.dialog import layout, moves
+from bot.dialog import layout, moves, reports
 from bot.dialog.flow import screen_for
 from bot.dialog.messages import (
     Attachment,
     Context,
+    DeleteData,
     Edit,
     Effect,
+    Linked,
     Message,
     Reply,
     SetLanguage,
     SetStopped,
+    ShowReport,
     Tap,
     Text,
 )
-from bot.dialog.moves import Move
-from bot.dialog.screen import Scene
+from bot.dialog.screen import Move, Scene
 from bot.dialog.state import Draft, State
 from bot.wording import card, notices
 
@@ -37,38 +39,55 @@ class Outcome(Struct, frozen=True):
 
 
 def step(state: State, message: Message, context: Context) -> Outcome:
-    draft = replace(state.draft, language=state.draft.language or context.contact.language)
-    state = replace(state, draft=draft)
+    """Reports that had no route to the farmer come first; then the message is answered."""
+    contact = context.contact
+    language = (
+        state.draft.language or contact.language or next((each.language for each in contact.reports), None)
+    )
+    state = replace(state, draft=replace(state.draft, language=language))
+    outcome = _answer(state, message, context)
+    unshown = [report for report in reversed(contact.reports) if not report.shown]
+    if (
+        not unshown
+        or contact.stopped
+        or any(isinstance(each, SetStopped | DeleteData) for each in outcome.effects)
+    ):
+        return outcome
+    if _is_idle(state, context) and reports.is_only_a_knock(message):
+        outcome = Outcome(state)
+    pushes = reports.pushes(unshown, Scene(state.draft, context))
+    shown = tuple(ShowReport(report.id) for report in unshown)
+    return replace(outcome, replies=(*pushes, *outcome.replies), effects=(*shown, *outcome.effects))
+
+
+def _answer(state: State, message: Message, context: Context) -> Outcome:
+    draft = state.draft
     scene = Scene(draft, context)
-    say = scene.say
-    move = _read(message, state, scene)
+    about_a_report = reports.take_up(message, scene, _is_idle(state, context), bool(state.pages))
+    move = about_a_report or _read(message, state, scene)
     if move is None:
-        return Outcome(state, toast=say("That button is from an earlier question."))
+        return Outcome(state, toast=scene.say("That button is from an earlier question."))
     if move.command == "stop":
-        goodbye = Reply(say("Stopped. I will send nothing unless you ask. Send START to begin again."))
-        return Outcome(state, (goodbye,), (SetStopped(True),))
-    if _has_expired(state, context):
+        return Outcome(state, (Reply(notices.stopped(scene.say)),), (SetStopped(True),))
+    if _has_expired(state, context) and not about_a_report:
         return _start_afresh(state, message, context)
     if move.command == "more" and state.pages:
         page, *pages = state.pages
-        return Outcome(
-            replace(state, choices=page.choices, pages=tuple(pages), spoke_at=context.now),
-            (Reply(page.text),),
-        )
+        turned = replace(state, choices=page.choices, pages=tuple(pages), spoke_at=context.now)
+        return Outcome(turned, (Reply(page.text),))
     if move.command == "back":
         earlier = replace(state.history[-1], language=draft.language) if state.history else draft
-        return _show(
-            replace(state, history=state.history[:-1], serial=state.serial + 1), Scene(earlier, context), ()
-        )
+        back = replace(state, history=state.history[:-1], serial=state.serial + 1)
+        return _show(back, Scene(earlier, context), ())
     if move.draft is None:
-        return _show(state, scene, move.notes)
+        return _show(state, scene, move.notes, move.effects)
 
-    onward = replace(state, history=(*state.history, draft)[-STEPS_BACK:], serial=state.serial + 1)
-    if not (move.draft.field.district or move.draft.field.crop or move.draft.readings):
-        onward = replace(onward, history=())
-    resumed = (SetStopped(False),) if move.command == "start" and context.contact.stopped else ()
+    history = (
+        () if move.draft.is_blank or about_a_report else (*state.history, _without_code(draft))[-STEPS_BACK:]
+    )
     scene, refusals = _without_impossible_values(Scene(move.draft, context))
-    return _show(onward, scene, [*move.notes, *refusals], resumed)
+    onward = replace(state, history=history, serial=state.serial + 1)
+    return _show(onward, scene, [*move.notes, *refusals], move.effects)
 
 
 def _read(message: Message, state: State, scene: Scene) -> Move | None:
@@ -84,10 +103,21 @@ def _read(message: Message, state: State, scene: Scene) -> Move | None:
             return Move(notes=[notices.edited(say)])
         case Attachment():
             return Move(notes=[say("I can only read text. Please type your answer.")])
+        case Linked(result):
+            return Move(scene.draft.resumed(), [notices.linked(say, result)])
 
 
 def _has_expired(state: State, context: Context) -> bool:
     return state.spoke_at is not None and context.now - state.spoke_at > EXPIRY
+
+
+def _is_idle(state: State, context: Context) -> bool:
+    """Whether a pushed report can take the dialog over without wrecking anything."""
+    draft, pushed = state.draft, context.contact.reports
+    if (draft.is_blank and not draft.screen) or _has_expired(state, context):
+        return True
+    issued_at = pushed[0].issued_at if pushed else None
+    return bool(draft.screen == "menu" and issued_at and state.spoke_at and issued_at >= state.spoke_at)
 
 
 def _start_afresh(state: State, message: Message, context: Context) -> Outcome:
@@ -95,8 +125,8 @@ def _start_afresh(state: State, message: Message, context: Context) -> Outcome:
     fresh = State(draft=Draft(language=state.draft.language), serial=state.serial + 1)
     scene = Scene(fresh.draft, context)
     move = _read(message, fresh, scene)
-    if move and (move.draft or state.draft.advised) and isinstance(message, Text):
-        return step(fresh, message, context)
+    if move and (move.draft or state.draft.advised or state.draft.is_blank) and not isinstance(message, Tap):
+        return _answer(fresh, message, context)
     return _show(fresh, scene, [scene.say("That question has expired. Let us start again.")])
 
 
@@ -127,3 +157,8 @@ def _show(state: State, scene: Scene, notes: Sequence[str], effects: tuple[Effec
             state, choices=() if screen.on_number else tuple(choice.id for choice in screen.choices)
         )
     return Outcome(state, replies, effects + screen.effects)
+
+
+def _without_code(draft: Draft) -> Draft:
+    """Else "back" would allow one guess after another."""
+    return draft.resumed() if draft.code else draft

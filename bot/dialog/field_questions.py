@@ -16,10 +16,11 @@ from advisory.field import (
 )
 from advisory.units import Reading
 from bot.dialog.hearing import band_of_yield
-from bot.dialog.screen import Choice, Scene, Screen
+from bot.dialog.screen import Choice, Move, Scene, Screen
 from bot.dialog.state import Draft
 from bot.wording import field as wording
 from bot.wording.language import LOCALES, N_, Language, sentence, voice
+from bot.wording.notices import bad_area
 
 _HOME_STATE: dict[Language | None, State] = {"ta": "TN", "mr": "MH"}
 _ALWAYS_ASKED: dict[str, tuple[Any, ...]] = {
@@ -68,16 +69,16 @@ def district(scene: Scene) -> Screen:
 def crop(scene: Scene) -> Screen:
     say, draft = scene.say, scene.draft
     assert draft.field.district is not None
-    suggest = Choice("which_crop", say("Suggest one"), draft.but(goal="which_crop"))
+    suggest = draft.but(goal="which_crop")
     crops = scene.knowledge.land.common_crops(draft.field.district)
     return Screen(
         name="crop",
         text=say("Which crop? Choose, or type its name."),
         choices=[
-            suggest,
+            Choice("which_crop", say("Suggest one"), suggest),
             *(Choice(key, sentence(say.name("crop", key)), growing(draft, key)) for key in crops),
         ],
-        skip=suggest.then,
+        skip=suggest,
     )
 
 
@@ -128,8 +129,8 @@ def sowing_month(scene: Scene) -> Screen:
 def area(scene: Scene) -> Screen:
     say, draft = scene.say, scene.draft
 
-    def on_number(number: Reading) -> Draft | None:
-        return draft.knowing(area_acre=number.value) if is_plot(number.value) else None
+    def on_number(number: Reading) -> Draft | Move:
+        return draft.knowing(area_acre=number.value) if is_plot(number.value) else Move(notes=[bad_area(say)])
 
     return Screen(
         name="area_acre",

@@ -5,7 +5,7 @@ from functools import partial
 
 from advisory.card import PARAMETERS
 from advisory.units import OXIDE_PER_ELEMENT
-from bot.dialog import answers, card_questions, field_questions
+from bot.dialog import answers, card_questions, field_questions, privacy, reports
 from bot.dialog.screen import Scene, Screen
 
 SCREENS: dict[str, Callable[[Scene], Screen]] = {
@@ -23,6 +23,12 @@ SCREENS: dict[str, Callable[[Scene], Screen]] = {
     **{f"rating:{name}": partial(card_questions.rating, name) for name in OXIDE_PER_ELEMENT},
     "menu": answers.menu,
     "change": answers.change,
+    "report": reports.which_report,
+    "not_me": reports.which_is_not_mine,
+    "link": reports.link,
+    "my_data": privacy.my_data,
+    "delete": privacy.delete,
+    "code": privacy.code_for_my_data,
 }
 # The yield comes after the card, because it only counts where there is one.
 _FOR_A_PLAN = (

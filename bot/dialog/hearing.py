@@ -14,6 +14,7 @@ FACTS = (
     "district", "crop", "season", "sowing_month", "water", "soil_type", "slope",
     "soil_depth", "variety", "duration", "establishment", "ratoon", "straw",
 )  # fmt: skip
+MAX_LENGTH = 4096  # Telegram's own limit
 KG_PER_UNIT = {"kg": 1, "quintal": 100, "tonne": 1000}
 _UNIT_OF_AREA: dict[str | None, Unit] = {"acre": "kg_acre", "hectare": "kg_ha"}
 
@@ -34,7 +35,9 @@ class Heard(Struct):
 
 
 def hear(text: str) -> Heard:
-    return _Listener(tokenise(text)).listen()
+    if text.startswith("/"):  # a Telegram command, perhaps with the bot's name or a payload
+        text = text.split()[0].partition("@")[0]
+    return _Listener(tokenise(text[:MAX_LENGTH])).listen()
 
 
 def band_of_yield(kg_acre: float) -> str | None:

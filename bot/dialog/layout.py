@@ -15,7 +15,7 @@ QUESTION_PARTS, ANSWER_PARTS = 2, 4  # English fits twice as much into a part, a
 def with_buttons(screen: Screen, notes: Sequence[str], serial: int) -> Reply:
     blocks = [*notes, screen.preface, "\n".join([screen.text, *(screen.more or ())]), screen.hint]
     buttons = tuple(Button(choice.label, f"{serial}:{choice.id}") for choice in screen.choices)
-    return Reply("\n\n".join(filter(None, blocks)), buttons)
+    return Reply("\n\n".join(filter(None, blocks)), buttons, screen.share_contact)
 
 
 def as_sms(screen: Screen, notes: Sequence[str], say: Voice) -> tuple[list[str], list[Page]]:
@@ -23,7 +23,7 @@ def as_sms(screen: Screen, notes: Sequence[str], say: Voice) -> tuple[list[str],
     notes = [plain(note) for note in (*notes, screen.preface) if note]
     if screen.more is not None:
         return notes, _answer_pages(screen, say)
-    fits = _within(QUESTION_PARTS, say)
+    fits = within(QUESTION_PARTS, say)
     choices = [] if screen.on_number else list(screen.choices)
     while choices and not fits(_page([screen.text], choices).text):
         choices.pop()
@@ -37,7 +37,7 @@ def as_sms(screen: Screen, notes: Sequence[str], say: Voice) -> tuple[list[str],
 
 def _answer_pages(screen: Screen, say: Voice) -> list[Page]:
     """Whole lines move to the next page, so a dose is never cut."""
-    fits = _within(ANSWER_PARTS, say)
+    fits = within(ANSWER_PARTS, say)
     onward = "1) " + say("More")
     pages: list[Page] = []
     lines, waiting = [screen.text], [line for line in screen.more or () if line]
@@ -54,5 +54,5 @@ def _page(lines: Sequence[str], choices: Sequence[Choice]) -> Page:
     return Page(plain("\n".join(filter(None, [*lines, *numbered]))), tuple(choice.id for choice in choices))
 
 
-def _within(limit: int, say: Voice) -> Callable[[str], bool]:
+def within(limit: int, say: Voice) -> Callable[[str], bool]:
     return lambda text: parts(text) <= (limit // 2 if say.language == "en" else limit)

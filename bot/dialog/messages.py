@@ -1,5 +1,6 @@
 """What goes into the dialog and what comes out of it. Channels only translate these."""
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import Literal
 
@@ -9,6 +10,7 @@ from advisory.advice import Advice
 from advisory.field import Field
 from advisory.knowledge import Knowledge
 from bot.wording.language import Language
+from bot.wording.report import Report
 
 Medium = Literal["chat", "sms"]
 
@@ -31,7 +33,13 @@ class Attachment(Struct, frozen=True, tag=True):
     """A voice note, a sticker or anything else that is not text."""
 
 
-Message = Text | Tap | Edit | Attachment
+class Linked(Struct, frozen=True, tag=True):
+    """A shared contact or a link code, after the store has acted on it."""
+
+    result: Literal["linked", "not_own_contact", "bad_link"]
+
+
+Message = Text | Tap | Edit | Attachment | Linked
 
 
 class Button(Struct, frozen=True):
@@ -44,6 +52,7 @@ class Reply(Struct, frozen=True, omit_defaults=True):
 
     text: str
     buttons: tuple[Button, ...] = ()
+    share_contact: str | None = None  # the label of a button that shares the farmer's own number
 
 
 class SetLanguage(Struct, frozen=True):
@@ -61,9 +70,32 @@ class SaveAdvice(Struct, frozen=True):
 
     field: Field
     advice: Advice
+    report_id: int | None = None  # the KVK's report that it grew from
 
 
-Effect = SetLanguage | SetStopped | SaveAdvice
+class ShowReport(Struct, frozen=True):
+    """A report that had no route is among this turn's replies."""
+
+    report_id: int
+
+
+class OpenReport(Struct, frozen=True):
+    """The farmer has taken a report up, so the advice that follows is for its field."""
+
+    report_id: int
+
+
+class DisownReport(Struct, frozen=True):
+    """The number was mistyped: the sample loses it, and nothing more of it is sent there."""
+
+    report_id: int
+
+
+class DeleteData(Struct, frozen=True):
+    """Everything of this contact goes, but for a STOP. The KVK's lab records stay, unlinked."""
+
+
+Effect = SetLanguage | SetStopped | SaveAdvice | ShowReport | OpenReport | DisownReport | DeleteData
 
 
 class Contact(Struct, frozen=True):
@@ -71,6 +103,16 @@ class Contact(Struct, frozen=True):
 
     language: Language | None = None
     stopped: bool = False
+    linked: bool = False  # a chat whose phone number we know
+    reports: tuple[Report, ...] = ()  # the newest few that a KVK has sent to this number, newest first
+
+
+class Holdings(Struct, frozen=True):
+    """All that we keep of a contact, for them to see."""
+
+    fields: tuple[Field, ...] = ()  # as last advised on, with their cards
+    advices: int = 0
+    messages: int = 0
 
 
 class Context(Struct, frozen=True):
@@ -78,3 +120,5 @@ class Context(Struct, frozen=True):
     medium: Medium
     contact: Contact
     knowledge: Knowledge
+    holdings: Callable[[], Holdings] = Holdings  # read only when asked for
+    new_code: Callable[[], str] = str  # four random digits

@@ -2,42 +2,32 @@
 
 from collections.abc import Sequence
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from advisory.card import NPK
+from bot.dialog import privacy, reports
 from bot.dialog.absorb import absorb
 from bot.dialog.card_questions import without_card
-from bot.dialog.hearing import Heard, hear
+from bot.dialog.hearing import MAX_LENGTH, Heard, hear
 from bot.dialog.layout import MORE
-from bot.dialog.screen import Scene, Screen
+from bot.dialog.messages import SetStopped
+from bot.dialog.screen import Move, Scene, Screen, as_move
 from bot.dialog.state import Draft
 from bot.wording import notices
 from bot.wording.tokens import normalise
-
-MAX_LENGTH = 4096  # Telegram's own limit
-
-
-class Move(Struct, frozen=True):
-    """With no draft, the farmer stays where they are."""
-
-    draft: Draft | None = None
-    notes: Sequence[str] = ()
-    command: str | None = None  # "back", "more", "stop" or "start": those that act on more than the draft
 
 
 def choose(choice_id: str, screen: Screen) -> Move | None:
     if choice_id == MORE:
         return Move(command=MORE)
-    return next((Move(choice.then) for choice in screen.choices if choice.id == choice_id), None)
+    return next((as_move(choice.then) for choice in screen.choices if choice.id == choice_id), None)
 
 
 def typed(text: str, scene: Scene, screen: Screen, offered: Sequence[str]) -> Move:
     say = scene.say
     if len(text) > MAX_LENGTH:
         return Move(notes=[say("That message is too long.")])
-    text = text.strip()
-    heard = hear(text.split()[0].partition("@")[0] if text.startswith("/") else text)
+    text, heard = text.strip(), hear(text)
     return (
         _choice(text, heard, screen, offered)
         or _command(heard, scene, screen)
@@ -56,7 +46,7 @@ def _choice(text: str, heard: Heard, screen: Screen, offered: Sequence[str]) -> 
     matching = [
         choice for choice in screen.choices if choice.id in meanings or normalise(choice.label) == spelt
     ]
-    return Move(matching[0].then) if len(matching) == 1 else None
+    return as_move(matching[0].then) if len(matching) == 1 else None
 
 
 def _command(heard: Heard, scene: Scene, screen: Screen) -> Move | None:
@@ -68,7 +58,7 @@ def _command(heard: Heard, scene: Scene, screen: Screen) -> Move | None:
         case "back" | "more" | "stop":
             return Move(command=command)
         case "start":
-            return Move(fresh, command=command)
+            return Move(fresh, effects=(SetStopped(False),) if scene.context.contact.stopped else ())
         case "restart":
             return Move(fresh)
         case "greeting":
@@ -81,6 +71,12 @@ def _command(heard: Heard, scene: Scene, screen: Screen) -> Move | None:
             return Move(draft.but(screen="language"))
         case "change" if draft.field.district and draft.field.crop:
             return Move(draft.but(screen="change"))
+        case "my_data" | "delete":
+            return privacy.ask_for(command, scene)
+        case "not_me":
+            return reports.not_me(scene)
+        case "report" | "link":
+            return reports.fetch(command, scene)
         case "skip":
             return Move(screen.skip) if screen.skip else Move(notes=[say("I need this answer to go on.")])
     return None
@@ -90,10 +86,9 @@ def _answer(text: str, heard: Heard, scene: Scene, screen: Screen) -> Move | Non
     if heard.facts or heard.readings or heard.bad_number or heard.ambiguous:
         return None
     if screen.on_number and len(heard.numbers) == 1:
-        draft = screen.on_number(heard.numbers[0])
-        return Move(draft) if draft else Move(notes=[notices.bad_area(scene.say)])
-    if screen.on_text and (draft := screen.on_text(normalise(text))):
-        return Move(draft)
+        return as_move(screen.on_number(heard.numbers[0]))
+    if screen.on_text and (move := as_move(screen.on_text(normalise(text)))):
+        return move
     if screen.name == "sowing_month" and (month := heard.only("sowing_month")):
         return Move(scene.draft.knowing(sowing_month=int(month), season=None))
     if screen.name in ("district", "crop"):
@@ -109,7 +104,7 @@ def _facts(heard: Heard, scene: Scene, screen: Screen) -> Move | None:
     intent = heard.words.get("intent")
     if intent == "call_centre" and not heard.readings and "area_acre" not in heard.facts:
         return Move(notes=[notices.call_centre(scene.say)])
-    changed, notes = absorb(heard, scene, screen)
+    changed, notes = absorb(heard, scene, screen.name)
     draft = changed or scene.draft
     if intent == "which_crop":
         changed = draft.but(goal="which_crop")

@@ -13,10 +13,23 @@ from bot.dialog.state import Draft
 from bot.wording.language import Voice, voice
 
 
+class Move(Struct, frozen=True):
+    """What a message does. With no draft, the farmer stays where they are."""
+
+    draft: Draft | None = None
+    notes: Sequence[str] = ()
+    effects: tuple[Effect, ...] = ()
+    command: str | None = None  # "back", "more" or "stop": those that act on more than the draft
+
+
+def as_move(outcome: Draft | Move | None) -> Move | None:
+    return Move(outcome) if isinstance(outcome, Draft) else outcome
+
+
 class Choice(Struct, frozen=True):
     id: str
     label: str
-    then: Draft
+    then: Draft | Move
 
 
 class Screen(Struct, frozen=True, kw_only=True):
@@ -27,8 +40,9 @@ class Screen(Struct, frozen=True, kw_only=True):
     preface: str = ""  # an SMS of its own, before the question
     more: Sequence[str] | None = None  # makes this an answer; by SMS these lines wait behind "more"
     skip: Draft | None = None  # where "don't know" leads
-    on_number: Callable[[Reading], Draft | None] | None = None  # typed numbers are answers, not choices
-    on_text: Callable[[str], Draft | None] | None = None
+    on_number: Callable[[Reading], Draft | Move] | None = None  # typed numbers are answers, not choices
+    on_text: Callable[[str], Draft | Move | None] | None = None
+    share_contact: str | None = None
     afterwards: Draft | None = None  # the draft to keep once this is said
     effects: tuple[Effect, ...] = ()
 

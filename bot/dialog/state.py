@@ -21,6 +21,8 @@ class Draft(Struct, frozen=True, kw_only=True, omit_defaults=True):
     settled: tuple[str, ...] = ()  # the questions that were skipped or confirmed
     in_one_line: bool = False  # answer at once, on assumptions
     advised: bool = False
+    report_id: int | None = None  # the KVK's report that it grew from
+    code: str | None = None  # what an SMS must repeat, to show that it is from this phone
     screen: str | None = None  # one that the farmer went to, instead of the next question
 
     def but(self, **changes: Any) -> Self:
@@ -28,7 +30,17 @@ class Draft(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return replace(self, **{"screen": None} | changes)
 
     def knowing(self, **facts: Any) -> Self:
-        return self.but(field=replace(self.field, **facts))
+        """An officer's dose is for the field as they saw it, whatever its size."""
+        kept = self.field.officer_dose if facts.keys() <= {"area_acre", "taluka"} else None
+        return self.but(field=replace(self.field, officer_dose=kept, **facts))
+
+    def resumed(self) -> Self:
+        """Back from an errand, to the open question or else to the menu."""
+        return self.but(code=None, screen="menu" if self.advised else None)
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.field.district or self.field.crop or self.readings)
 
     def settling(self, *questions: str) -> Self:
         return self.but(settled=tuple(dict.fromkeys(self.settled + questions)))
@@ -38,6 +50,7 @@ class Draft(Struct, frozen=True, kw_only=True, omit_defaults=True):
         merged = {reading.parameter: reading for reading in self.readings + readings}
         reopened = {"check", *(f"doubt:{reading.parameter}" for reading in readings)}
         return self.but(
+            field=replace(self.field, officer_dose=None),
             readings=tuple(merged.values()),
             settled=tuple(name for name in self.settled if name not in reopened),
         )

@@ -65,7 +65,8 @@ def in_brief(say: Voice, advice: Advice, knowledge: Knowledge, readings: Sequenc
     products = knowledge.products
     if advice.plan and advice.dose:
         npk = [each for each in advice.plan.applications if any(products[each.product].npk_pct)]
-        lead.append(say("Apply, in kg:") if advice.dose.from_soil_test else say("General dose, in kg:"))
+        own = advice.dose.from_soil_test or advice.dose.basis == "officer"
+        lead.append(say("Apply, in kg:") if own else say("General dose, in kg:"))
         lead += plan.brief_schedule(say, npk, advice.plan.day_basis)
         rest = [
             f"{plan.stage(say, each.when, advice.plan.day_basis)}: {say.name('product', each.product)} "
@@ -95,6 +96,8 @@ def in_brief(say: Voice, advice: Advice, knowledge: Knowledge, readings: Sequenc
 def why(say: Voice, advice: Advice) -> str:
     dose = advice.dose
     assert dose is not None
+    if dose.basis == "officer":
+        return say("Your KVK's officer set this dose for your field.")
     steps = {
         name: pct for name, pct, kg in zip(NPK, dose.soil_test_pct, dose.final, strict=True) if pct and kg
     }

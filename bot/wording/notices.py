@@ -16,8 +16,10 @@ def commands_menu(language: Language) -> list[tuple[str, str]]:
     return [
         ("start", say("Start again")),
         ("crops", say("Which crop suits?")),
+        ("report", say("My KVK report")),
         ("back", say("Go back one question")),
         ("language", say("Change language")),
+        ("mydata", say("See or delete my data")),
         ("help", say("Help")),
         ("stop", say("Stop messages")),
     ]
@@ -62,3 +64,15 @@ def bad_area(say: Voice) -> str:
 
 def edited(say: Voice) -> str:
     return say("I cannot use edited messages. Send it anew with its name, like: 2 acres. Or send BACK.")
+
+
+def stopped(say: Voice) -> str:
+    return say("Stopped. I will send nothing unless you ask. Send START to begin again.")
+
+
+def linked(say: Voice, result: str) -> str:
+    if result == "linked":
+        return say("Linked. Reports from your KVK will come here.")
+    if result == "bad_link":
+        return say("That link has expired or has been used. Ask your KVK for a new one.")
+    return say("I can only take your own number. Please use the button.")

@@ -4,7 +4,7 @@ import msgspec
 
 from bot.dialog.engine import step
 from bot.dialog.flow import screen_for
-from bot.dialog.messages import Contact, Context, SaveAdvice, Tap, Text
+from bot.dialog.messages import Contact, Context, Holdings, SaveAdvice, Tap, Text
 from bot.dialog.screen import Scene
 from bot.dialog.state import State
 
@@ -22,9 +22,12 @@ class Farmer:
         self.replies, self.effects = (), []
         self.advice = None
 
+    def holdings(self):
+        return Holdings((self.advice.field,), 1, 2) if self.advice else Holdings()
+
     @property
     def context(self):
-        return Context(self.now, self.medium, self.contact, self.knowledge)
+        return Context(self.now, self.medium, self.contact, self.knowledge, self.holdings, lambda: "4821")
 
     @property
     def screen(self):

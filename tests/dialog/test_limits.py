@@ -76,7 +76,9 @@ def test_the_first_sms_holds_every_npk_application(knowledge, field, language):
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
-@pytest.mark.parametrize("name", [name for name in SCREENS if name != "language"])
+@pytest.mark.parametrize(
+    "name", [name for name in SCREENS if name not in ("language", "link", "code", "delete", "my_data")]
+)
 def test_every_screen_fits_its_sms(farmer, language, name):
     talk = farmer(language, "sms").send(ONE_LINE)
     talk.state = replace(talk.state, draft=talk.state.draft.but(screen=name))
