@@ -54,7 +54,9 @@ def text(cell: Cell) -> str:
     return cell.strip() if isinstance(cell, str) else f"{cell:.15g}"
 
 
-def ascii_digits(written: str) -> str:
+def identifier(written: str) -> str:
+    """In ASCII digits, and without the ".0" of a number saved as text."""
+    written = written.removesuffix(".0") if written[:-2].isdigit() else written
     return written if written.isascii() else re.sub(r"\d", lambda digit: str(int(digit[0])), written)
 
 
@@ -63,7 +65,7 @@ def is_blank(cell: Cell) -> bool:
     """Empty, or one of the ways to write "not tested"."""
     if not isinstance(cell, str):
         return False
-    return not cell.strip().strip("-–—_.*?\u200b\ufeff") or lookup("cell", cell) == "untested"
+    return cell.strip().strip("-–—_.*\u200b\ufeff") in ("", "?") or lookup("cell", cell) == "untested"
 
 
 def measure(cell: Cell, decimal_comma: bool = False) -> Measure:

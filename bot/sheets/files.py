@@ -8,21 +8,22 @@ import zlib
 from collections.abc import Iterable, Iterator
 from datetime import date
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import charset_normalizer
 from msgspec import Struct
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
-from bot.sheets.cells import Cell
+from bot.sheets.cells import Cell, is_blank
 from bot.sheets.headers import known_names
 from bot.sheets.problems import Problem, SheetError
 
 MAX_MB, MAX_UNPACKED_MB, MAX_ROWS, MAX_CELLS = 50, 500, 200_000, 20_000_000
 MB = 1 << 20
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # those that Excel saves
 TOP_ROWS = 100  # room for titles and headers
 
-_ZIP, _XLS = b"PK", b"\xd0\xcf\x11\xe0"
+_ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SWALLOWED_ROW = re.compile(r"[\r\n](?:[^,;\t|\r\n]*[,;\t|] ?[\d.]+){3}")
 
 
@@ -40,16 +41,18 @@ def read_tabs(data: bytes, file_name: str) -> list[Tab]:
     """The content decides the format, since lab software often names a text file ".xls"."""
     if len(data) > MAX_MB * MB:
         raise SheetError(Problem("too_large", high=MAX_MB))
-    if not data.startswith((_ZIP + b"\x03\x04", _XLS)):
+    if not data.startswith((_ZIP, _XLS)):
         return [Tab("", _kept(_text_rows(data, file_name), MAX_ROWS))]
     try:
         return _workbook_tabs(data)
     except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, EOFError) as error:
+        if "Cell limit" in str(error):  # calamine's own, met by a stray cell far from the table
+            raise SheetError(Problem("too_many_cells", high=MAX_CELLS)) from error
         raise SheetError(Problem("unreadable", value=file_name)) from error
 
 
 def _kept(rows: Iterable[Row], room: int) -> list[Row]:
-    filled = (row for row in rows if any(type(cell) is not str or cell.strip() for cell in row.cells))
+    filled = (row for row in rows if not all(map(is_blank, row.cells)))
     kept = list(islice(filled, room + TOP_ROWS + 1))
     if len(kept) > room + TOP_ROWS:
         raise SheetError(Problem("too_many_rows", high=MAX_ROWS))
@@ -57,9 +60,7 @@ def _kept(rows: Iterable[Row], room: int) -> list[Row]:
 
 
 def _text_rows(data: bytes, file_name: str) -> Iterator[Row]:
-    text = str(
-        charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    )
+    text = str(charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best() or "\0")
     if "\0" in text or text.startswith(("%PDF", "<")):
         raise SheetError(Problem("unreadable", value=file_name))
     text = re.sub(r"\Asep=.\r?\n", "", text)  # a hint that spreadsheets do not show as a row
@@ -92,12 +93,12 @@ def _workbook_tabs(data: bytes) -> list[Tab]:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MB * MB:
                 raise SheetError(Problem("too_large_unpacked", high=MAX_UNPACKED_MB))
             mergeable = "content.xml" not in archive.namelist()  # calamine has no merges for ODS
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=mergeable)
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     tabs, room, cell_count = [], MAX_ROWS, 0
     for about in workbook.sheets_metadata:
         rows = []
         if about.visible == SheetVisibleEnum.Visible:
-            sheet = workbook.get_sheet_by_name(about.name)
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=mergeable)
             cell_count += sheet.height * sheet.width
             if cell_count > MAX_CELLS:
                 raise SheetError(Problem("too_many_cells", high=MAX_CELLS))
@@ -112,7 +113,7 @@ def _sheet_rows(sheet: CalamineSheet, mergeable: bool) -> Iterator[Row]:
     if sheet.start is None:
         return
     top, left = sheet.start
-    grid = sheet.to_python(preserve_errors=True)
+    grid = cast("list[list[object]]", sheet.to_python(preserve_errors=True))
     for (first, column), (last, last_column) in sheet.merged_cell_ranges if mergeable else ():
         if column == last_column and 0 <= first - top < len(grid) and 0 <= column - left < sheet.width:
             for cells in grid[first - top + 1 : last - top + 1]:

@@ -47,7 +47,8 @@ def read_header(header: str) -> Column:
     header = " ".join(header.split())
     if len(header) > MAX_HEADER_CHARS:
         return Column(header[:MAX_HEADER_CHARS])
-    tokens = tokenise(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", header.replace("⁻¹", "")))
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", header.replace("⁻¹", ""))
+    tokens = tokenise(re.sub(r"\((.*?)\)", lambda part: f" {lookup('unit', part[1]) or part[1]} ", spaced))
     return _area(header, tokens) or _plain(header) or _soil_value(header, tokens)
 
 
@@ -79,18 +80,18 @@ def _area(header: str, tokens: list[Token]) -> Column | None:
 
 def _soil_value(header: str, tokens: list[Token]) -> Column:
     """Every word must be understood: "Total N", "N dose" and "K (meq/100 g)" are not the card's values."""
-    names, units, marks = set(), set(), set()
+    names, units, marks = list[str](), set(), set()
     for token in tokens:
         if name := token.key("oxide") or token.key("parameter") or _misspelt(token.text):
-            names.add(name)
+            names.append(name)
         elif unit := token.key("unit") or lookup("unit", token.text):
             units.add(unit)
         elif not token.is_number:
             marks.add(lookup("header", token.text) or ("class" if token.key("rating") else "strange"))
-    if len(names) != 1 or marks & {"other", "past"}:
+    if not names or marks & {"other", "past"}:
         return Column(header)
     role: Role = "value"
-    if "strange" in marks or len(units) > 1:
+    if "strange" in marks or len(units) > 1 or len(set(names)) > 1:
         role = "unclear"
     elif "class" in marks:
         role = "counts"
@@ -98,7 +99,7 @@ def _soil_value(header: str, tokens: list[Token]) -> Column:
         role = "rating"
     oxide = any(token.key("oxide") for token in tokens)
     unit = units.pop() if role != "unclear" and units else None
-    return Column(header, names.pop(), role, unit, oxide, "stated" if oxide else "assumed")
+    return Column(header, names[0], role, unit, oxide, "stated" if oxide else "assumed")
 
 
 def _misspelt(word: str) -> str | None:

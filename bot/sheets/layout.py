@@ -32,6 +32,7 @@ USUAL_MEDIAN: dict[str, tuple[float, float]] = {
 }  # fmt: skip
 LOW_K_WITHOUT_N = 150  # with no N to vouch for kg/ha, such a K is as likely to be in mg/kg
 CLEAR_MAJORITY, TOLERATED_MISFITS = 3, 0.1
+_NEVER_CHOSEN = ("phone", "district", "crop", "area_acre", *PARAMETERS)  # between two rival columns
 _OXIDE_ANSWERS = {"p2o5": ("p", True), "k2o": ("k", True), "p": ("p", False), "k": ("k", False)}
 
 
@@ -167,9 +168,7 @@ def _settle_rivals(columns: list[Column], held: Sequence[Sequence[Cell]]) -> lis
 
     def claim(at: int) -> tuple[bool, bool, int]:
         column = columns[at]
-        rank = (
-            order.get(squash(column.header), 0) if column.name in ("sample_id", "name", "sample_date") else 0
-        )
+        rank = 0 if column.name in _NEVER_CHOSEN else order.get(squash(column.header), 0)
         return not column.confirmed, all(map(cells.is_blank, held[at])), rank
 
     queries = []
@@ -231,7 +230,7 @@ def _oxide_by_ratings(
     fewer, more = sorted((as_oxide, as_element))
     if fewer * CLEAR_MAJORITY < more:
         return as_oxide < as_element
-    if fewer <= len(readings) * TOLERATED_MISFITS or len(readings) < ENOUGH_VALUES:
+    if fewer < max(CLEAR_MAJORITY, len(readings) * TOLERATED_MISFITS):
         return None
     forms = tuple(form for form, (own, _) in _OXIDE_ANSWERS.items() if own == name)
     return Problem("oxide_doubt", column.header, name, choices=forms)

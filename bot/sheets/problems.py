@@ -7,7 +7,7 @@ from msgspec import Struct
 Cause = Literal[
     # The file
     "too_large", "too_large_unpacked", "too_many_rows", "too_many_cells", "unreadable", "open_quote",
-    "no_header", "no_rows", "counts", "one_card",
+    "no_header", "no_rows", "counts", "one_card", "lost_letters",
     # What was left out of it
     "tab_skipped", "row_skipped",
     # A query about a column

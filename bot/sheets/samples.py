@@ -23,7 +23,7 @@ from bot.sheets.words import lookup
 from bot.wording.language import Language
 
 # A cell here that we cannot read is left out and flagged. Elsewhere it refuses the row.
-_DISPENSABLE = ("language", "sample_date", "soil_type", "variety", "season")
+_DISPENSABLE = ("language", "sample_date", "soil_type", "soil_depth", "variety", "duration", "season")
 _NEEDED_TO_PLAN = ("district", "crop")
 
 
@@ -205,7 +205,7 @@ def sample_of(values: Mapping[str, object], knowledge: Knowledge, row: int = 1) 
 def _parser(column: Column, decimal_comma: bool) -> Callable[[Cell], object]:
     parsers: dict[str, Callable[[Cell], object]] = {
         **dict.fromkeys(("name", "village", "taluka"), _as_typed),
-        "sample_id": lambda cell: cells.ascii_digits(_as_typed(cell)),
+        "sample_id": lambda cell: cells.identifier(_as_typed(cell)),
         "phone": cells.phone,
         "sample_date": cells.day,
         "sowing_month": cells.month,

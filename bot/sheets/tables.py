@@ -13,7 +13,7 @@ from bot.sheets.files import MAX_ROWS, TOP_ROWS, Row, Tab, read_tabs
 from bot.sheets.headers import MAX_HEADER_CHARS, Column, known_names, read_header
 from bot.sheets.layout import Layout, answered, judge, positions, units_of
 from bot.sheets.problems import Problem, SheetError
-from bot.sheets.words import lookup
+from bot.sheets.words import lookup, squash
 from bot.wording.tokens import tokenise
 
 MAX_COLUMNS = 1000
@@ -83,6 +83,8 @@ def _tables(tab: Tab, skipped: list[Problem], knowledge: Knowledge) -> list[Tabl
             else:
                 samples.append(row)
     for columns in found:
+        if lost := [column.header for column in columns if "???" in column.header]:
+            raise SheetError(Problem("lost_letters", lost[0]))
         counts = sum(column.role == "counts" for column in columns)
         if counts > max(FEW, sum(column.role == "value" and column.name in PARAMETERS for column in columns)):
             raise SheetError(Problem("counts", next(c.header for c in columns if c.role == "counts")))
@@ -128,13 +130,18 @@ def _continues_header(cells: Sequence[Cell], header: Sequence[Cell]) -> bool:
     written = [text(cell).strip("()") for cell in cells[:MAX_COLUMNS]]
     if len(written) > FEW and written == [str(number + 1) for number in range(len(header))]:
         return True
-    words = (lookup("header", cell) or _units(cell) or read_header(cell).name for cell in written)
-    under_values = [cell for cell, above in zip(written, header, strict=False) if _soil_names([above])]
-    return (
-        not _has_number(cells)
-        and any(words)
-        and not any(cell[:1].isdigit() and ":" not in cell for cell in under_values)
+    if _has_number(cells):
+        return False
+    under = [cell for cell, above in zip(written, header, strict=False) if _is_measured(text(above))]
+    if any(cell[:1].isdigit() and ":" not in cell for cell in under):  # "210 kg/ha", but not "1:2.5"
+        return False
+    return len(_soil_names(cells)) > 1 or any(
+        lookup("header", cell) or lookup("area", cell) or _units(cell) for cell in under
     )
+
+
+def _is_measured(header: str) -> bool:
+    return read_header(header).name in (*PARAMETERS, "area_acre")
 
 
 def _units(cell: Cell) -> list[str]:
@@ -149,6 +156,8 @@ def _columns(
     last, group = "", list[str]()
     for cells in list(zip_longest(above, header, below, fillvalue=""))[: min(len(header), MAX_COLUMNS)]:
         over, own, under = map(text, cells)
+        if _soil_names([under]) and not _soil_names([own]):
+            over, own, under = own, under, ""
         group = _units(over) if over else group  # "Available nutrients (kg/acre)", over several columns
         last = own or (last if lookup("header", under) else over)
         column = read_header(last if under in ("", last) else f"{last} {under}")
@@ -165,5 +174,5 @@ def _remark(cells: Sequence[Cell], width: int) -> str:
     first = next((cell for cell in cells if cell != ""), "")
     if not isinstance(first, str) or first.isdigit():
         return ""
-    alone = width > 2 and len(cells) - cells.count("") == 1 and " " in first.strip()
+    alone = width > 2 and len(cells) - cells.count("") == 1 and (" " in first.strip() or not squash(first))
     return first.strip()[:MAX_HEADER_CHARS] if alone or lookup("cell", first) == "summary" else ""

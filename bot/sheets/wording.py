@@ -20,6 +20,7 @@ CAUSES: dict[Cause, str] = {
     "one_card": N_(
         "The tests run down the rows, as on a card. Give a column to each test, a row to each sample."
     ),
+    "lost_letters": N_("Saving turned letters into “{column}”. Save the original as XLSX or CSV UTF-8."),
     "tab_skipped": N_("Left out: this tab is hidden, or has no table of samples."),
     "row_skipped": N_("Left out as a note or a total: “{value}”."),
     "unit_doubt": N_("“{column}” names no unit, and its middle value, {value}, is unusual for {unit}."),
@@ -71,7 +72,7 @@ def cause(say: Voice, problem: Problem) -> str:
 
 
 def place(say: Voice, row: int | None, tab: str) -> str:
-    return ", ".join(filter(None, (tab, row and say("Row {row}", row=str(row)))))
+    return ", ".join(filter(None, (tab, say("Row {row}", row=str(row)) if row else "")))
 
 
 def located(say: Voice, problem: Problem) -> str:

@@ -13,7 +13,7 @@ _NOT_A_LETTER = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 
 def squash(text: str) -> str:
     """Without case, spaces or punctuation."""
-    return _NOT_A_LETTER.sub("", normalise(text))
+    return str(_NOT_A_LETTER.sub("", normalise(text)))
 
 
 @cache
