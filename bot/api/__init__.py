@@ -1,0 +1,1 @@
+"""The staff API: advice for samples, and reports to farmers."""

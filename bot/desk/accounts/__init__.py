@@ -1,0 +1,1 @@
+"""Signing in, and the pages where admins look after staff, keys and KVKs."""
