@@ -8,9 +8,10 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from bot.desk.accounts import joining, login
+from bot.desk.accounts import joining, keys, kvks, login, staff
 from bot.desk.accounts.passwords import Passwords
 from bot.desk.gate import JOIN, STATIC, Gate, check_csrf, is_desk
+from bot.desk.officer import admin
 from bot.desk.rendering import render, voice_of
 from bot.store import accounts
 from bot.store import accounts_tokens as tokens
@@ -26,6 +27,8 @@ def mount(service: "Service") -> None:
     desk = APIRouter(dependencies=[Depends(check_csrf)], include_in_schema=False)
     for router in (login.router, joining.router):
         desk.include_router(router)
+    for router in (staff.router, keys.router, kvks.router):
+        desk.include_router(router, dependencies=[Depends(admin)])
     app.include_router(desk)
     app.mount(STATIC.rstrip("/"), StaticFiles(packages=[("bot.desk", "static")]))
     app.add_middleware(Gate, service=service)

@@ -68,7 +68,7 @@ def change(connection: Connection, staff_id: int, **values: object) -> None:
     connection.execute(staff.update().filter_by(id=staff_id).values(values))
 
 
-def set_password(connection: Connection, staff_id: int, password_hash: str) -> None:
+def set_password(connection: Connection, staff_id: int, password_hash: str | None) -> None:
     """Whoever got in with the old password is shut out, and the wrong tries are forgotten."""
     update = staff.update().filter_by(id=staff_id).values(password_hash=password_hash)
     tokens.forget_tries(connection, connection.execute(update.returning(staff.c.username)).scalar_one())

@@ -7,7 +7,7 @@ from secrets import token_urlsafe
 from typing import Any, Literal
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from bot.store.tables.staff import api_keys, kvks, login_attempts, staff, staff_links, staff_sessions
 
@@ -138,11 +138,8 @@ def add_key(connection: Connection, key: ApiKey, now: datetime) -> str:
 
 
 def find_key(connection: Connection, token: str) -> ApiKey | None:
-    """A key stops working while the admin who made it is disabled: they may have kept a copy."""
-    query = (
-        select(*api_keys.c["name", "kvk_id", "staff_id"])
-        .join(staff, staff.c.id == api_keys.c.staff_id)
-        .where(api_keys.c.token_hash == digest(token), api_keys.c.revoked_at.is_(None), ~staff.c.disabled)
+    query = select(*api_keys.c["name", "kvk_id", "staff_id"]).filter_by(
+        token_hash=digest(token), revoked_at=None
     )
     row = connection.execute(query).first()
     return ApiKey(*row) if row else None
@@ -150,10 +147,9 @@ def find_key(connection: Connection, token: str) -> ApiKey | None:
 
 def keys_of(connection: Connection, kvk_id: int) -> Sequence[Row[Any]]:
     query = (
-        select(*api_keys.c["id", "name", "ending", "created_at", "revoked_at"])
-        .add_columns(staff.c.name.label("maker"), staff.c.disabled)
+        select(*api_keys.c["id", "name", "ending", "created_at"], staff.c.name.label("maker"))
         .join(staff, staff.c.id == api_keys.c.staff_id)
-        .where(api_keys.c.kvk_id == kvk_id)
+        .where(api_keys.c.kvk_id == kvk_id, api_keys.c.revoked_at.is_(None))
         .order_by(api_keys.c.id.desc())
     )
     return connection.execute(query).all()
@@ -161,6 +157,10 @@ def keys_of(connection: Connection, kvk_id: int) -> Sequence[Row[Any]]:
 
 def revoke_key(connection: Connection, kvk_id: int, key_id: int, now: datetime) -> str | None:
     """The key's name, or None if this KVK has no such key."""
-    revoked = func.coalesce(api_keys.c.revoked_at, bindparam("now", now, api_keys.c.revoked_at.type))
-    revoke = api_keys.update().filter_by(id=key_id, kvk_id=kvk_id).values(revoked_at=revoked)
+    revoke = api_keys.update().filter_by(id=key_id, kvk_id=kvk_id).values(revoked_at=now)
     return connection.execute(revoke.returning(api_keys.c.name)).scalar()
+
+
+def revoke_keys_made_by(connection: Connection, staff_id: int, now: datetime) -> None:
+    """For an admin who is one no longer, and may have kept a copy."""
+    connection.execute(api_keys.update().filter_by(staff_id=staff_id, revoked_at=None).values(revoked_at=now))
