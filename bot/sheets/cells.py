@@ -60,11 +60,13 @@ def identifier(written: str) -> str:
     return written if written.isascii() else re.sub(r"\d", lambda digit: str(int(digit[0])), written)
 
 
-@lru_cache(CACHED)
 def is_blank(cell: Cell) -> bool:
     """Empty, or one of the ways to write "not tested"."""
-    if not isinstance(cell, str):
-        return False
+    return isinstance(cell, str) and not cell[-1:].isdigit() and _says_untested(cell)
+
+
+@lru_cache(CACHED)
+def _says_untested(cell: str) -> bool:
     return cell.strip().strip("-–—_.*\u200b\ufeff") in ("", "?") or lookup("cell", cell) == "untested"
 
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from advisory import units
-from advisory.card import PARAMETERS, Parameter
+from advisory.card import PARAMETERS
 from advisory.field import Field
 from advisory.knowledge import Knowledge
 from advisory.units import Reading, Unit
@@ -59,7 +59,11 @@ class SampleReader:
             for at, column in read
             if column.name not in PARAMETERS
         ]
-        self._values = [(at, column) for at, column in read if column.name in PARAMETERS]
+        self._values = [
+            (at, column.name, cast(Unit | None, column.unit), column.oxide)
+            for at, column in read
+            if column.name in PARAMETERS
+        ]
         self._ratings = {each.name: at for at, each in enumerate(layout.columns) if each.role == "rating"}
         self._filled_facts: dict[str, Any] = {}
         self._filled_readings: tuple[Reading, ...] = ()
@@ -133,8 +137,8 @@ class SampleReader:
         self, held: tuple[Cell, ...], errors: list[Problem], flags: list[Problem]
     ) -> list[Reading]:
         readings, comma = [], self._layout.decimal_comma
-        for at, column in self._values:
-            cell, name = held[at], column.name
+        for at, name, own_unit, oxide in self._values:
+            cell = held[at]
             unit = rating = bound = None
             if isinstance(cell, str):
                 if cells.is_blank(cell):
@@ -151,8 +155,7 @@ class SampleReader:
                 value = cell
             if name in self._ratings:
                 rating = rating or cells.rating(held[self._ratings[name]])
-            unit = unit or cast("Unit | None", column.unit)
-            reading = Reading(cast("Parameter", name), value, unit, column.oxide, rating)
+            reading = Reading(name, value, unit or own_unit, oxide, rating)
             if bound:
                 usable = self._bound_settles(reading, bound)
                 reading = replace(reading, value=value / 2 if bound == "<" else value * 1.001)

@@ -104,6 +104,12 @@ def _soil_names(cells: Sequence[Cell]) -> set[str]:
     return known_names(cells[:MAX_COLUMNS]).intersection(PARAMETERS)
 
 
+def _is_mostly_headers(cells: Sequence[Cell], first: Sequence[Cell]) -> bool:
+    written = [text(cell) for cell in cells[:MAX_COLUMNS] if not is_blank(cell)]
+    known = [cell for cell in written if cell in first or read_header(cell).name]
+    return not _has_number(cells) and len(known) * 2 > len(written)
+
+
 def _header_rows(rows: Sequence[Row]) -> list[int]:
     if not rows:
         raise SheetError(Problem("no_rows"))
@@ -113,11 +119,14 @@ def _header_rows(rows: Sequence[Row]) -> list[int]:
         if (at < TOP_ROWS or not _has_number(row.cells)) and (names := _soil_names(row.cells))
     }
     headers = [at for at, count in named.items() if count > 1]
+    # Past the first, ask for more: a sample's row may hold a farmer "B" and a rating "S".
+    headers[1:] = [at for at in headers[1:] if _is_mostly_headers(rows[at].cells, rows[headers[0]].cells)]
     if not headers and len({name for at in named for name in _soil_names(rows[at].cells)}) > FEW:
         raise SheetError(Problem("one_card"))
     if headers:
+        starts = set(headers)
         # The first row of two may hold the names, and the second the same names in another language.
-        return [at for at in headers if named.get(at - 1, 0) < 2]
+        return [at for at in headers if at - 1 not in starts]
     counts = [len(known_names(row.cells[:MAX_COLUMNS])) for row in rows[:TOP_ROWS]]
     best = counts.index(max(counts))
     if best not in named and (counts[best] < 2 or not known_names(rows[best].cells) & {"crop", "phone"}):
@@ -175,4 +184,5 @@ def _remark(cells: Sequence[Cell], width: int) -> str:
     if not isinstance(first, str) or first.isdigit():
         return ""
     alone = width > 2 and len(cells) - cells.count("") == 1 and (" " in first.strip() or not squash(first))
-    return first.strip()[:MAX_HEADER_CHARS] if alone or lookup("cell", first) == "summary" else ""
+    summary = not first[-1:].isdigit() and lookup("cell", first) == "summary"
+    return first.strip()[:MAX_HEADER_CHARS] if alone or summary else ""

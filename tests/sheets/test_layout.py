@@ -119,3 +119,8 @@ def test_a_layout_is_plain_data_known_by_its_headers(opened):
     one, same, other = (opened(s).tables[0].layout for s in ("pH,N\n7,200", "PH;n\n8;300", "N,pH\n200,7"))
     assert one.fingerprint == same.fingerprint != other.fingerprint
     assert msgspec.json.decode(msgspec.json.encode(one), type=Layout) == one
+
+
+def test_a_sample_whose_cells_look_like_headers_is_kept(read):
+    samples = read("name,pH,Rating,Zn,Rating\nA,7,N,0.9,S\nB,7.1,N,0.8,S\nமணி,7.2,N,1.1,S")
+    assert [(each.name, each.field.card.ph) for each in samples] == [("A", 7), ("B", 7.1), ("மணி", 7.2)]
