@@ -7,12 +7,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from advisory.card import Parameter, Rating
-from advisory.cultivation import cultivation_of
+from advisory.cultivation import Cultivation, cultivation_of
 from advisory.dose import Dose, Npk, dose_for, overridden, soil_test_pct
 from advisory.dose_table import DoseRow
 from advisory.field import Field, State
 from advisory.knowledge import Knowledge
-from advisory.plan import Plan, SoilProblem, deficiency_rates, plan_per_hectare, soil_problems
+from advisory.mixes import Mix, Unmet, ways_to_buy
+from advisory.plan import Plan, SoilProblem, deficiency_rates, plan_per_hectare, soil_problems, sulphur_need
 from advisory.risks import Estimate
 from advisory.suitability import Suitability
 
@@ -28,7 +29,9 @@ class Advice(Struct, frozen=True, kw_only=True):
     soil_problems: tuple[SoilProblem, ...]
     suitability: Suitability
     dose: Dose | None
-    plan: Plan | None
+    plan: Plan | None  # in the cheapest sensible products
+    alternative: Plan | None = None
+    unmet: Unmet | None = None  # what the plan could not do of the farmer's wishes about products
     estimates: dict[Parameter, Estimate]
     knowledge_version: str
 
@@ -40,9 +43,7 @@ def advise(fields: Sequence[Field], knowledge: Knowledge) -> list[Advice]:
         cultivation_of(field, any(pct), knowledge) for field, pct in zip(fields, pcts, strict=True)
     ]
     filled = [
-        replace(
-            grown.field, card=field.card, area_acre=field.area_acre or DEFAULT_AREA_ACRE, taluka=field.taluka
-        )
+        replace(field, area_acre=field.area_acre or DEFAULT_AREA_ACRE, **grown.filled)
         for field, grown in zip(fields, cultivations, strict=True)
     ]
     suitabilities = knowledge.land.assess(filled)
@@ -50,28 +51,21 @@ def advise(fields: Sequence[Field], knowledge: Knowledge) -> list[Advice]:
 
     advices = []
     for index, (field, grown) in enumerate(zip(filled, cultivations, strict=True)):
-        assert field.district is not None and field.area_acre is not None
         ratings = knowledge.ratings.rate(field.card)
         problems = soil_problems(ratings)
-        dose = plan = None
-        if grown.row:
-            dose = dose_for(grown.row, pcts[index], by_rule=grown.by_rule, rule=grown.rule)
-            if field.officer_dose:
-                dose = overridden(dose, Npk(*field.officer_dose))
-            deficient = tuple(name for name, rating in ratings.items() if rating == "deficient")
-            state = knowledge.districts[field.district].state
-            plan = _plan(dose.final, grown.row, state, deficient, problems, knowledge).for_plot(
-                field.area_acre
-            )
+        dose = _dose(field, grown, pcts[index])
+        plans, unmet = _plans(field, dose, ratings, problems, knowledge) if dose else ([], None)
         advices.append(
             Advice(
                 field=field,
-                assumed=(*grown.assumptions, *(() if fields[index].area_acre else ("area_acre",))),
+                assumed=grown.assumed if fields[index].area_acre else (*grown.assumed, "area_acre"),
                 ratings=ratings,
                 soil_problems=problems,
                 suitability=suitabilities[index],
                 dose=dose,
-                plan=plan,
+                plan=plans[0] if plans else None,
+                alternative=plans[1] if plans[1:] else None,
+                unmet=unmet,
                 estimates=estimates[index],
                 knowledge_version=knowledge.version,
             )
@@ -79,14 +73,55 @@ def advise(fields: Sequence[Field], knowledge: Knowledge) -> list[Advice]:
     return advices
 
 
+def _dose(field: Field, grown: Cultivation, pcts: tuple[float | None, ...]) -> Dose | None:
+    if grown.row is None:
+        return None
+    dose = dose_for(grown.row, pcts, by_rule=grown.by_rule, rule=grown.rule)
+    return overridden(dose, Npk(*field.officer_dose)) if field.officer_dose else dose
+
+
+def _plans(
+    field: Field,
+    dose: Dose,
+    ratings: dict[Parameter, Rating],
+    problems: tuple[SoilProblem, ...],
+    knowledge: Knowledge,
+) -> tuple[list[Plan], Unmet | None]:
+    assert field.district is not None and field.area_acre is not None
+    deficient = tuple(name for name, rating in ratings.items() if rating == "deficient")
+    state, row = knowledge.districts[field.district].state, knowledge.doses.rows[dose.row_id]
+    plans, unmet = _per_hectare(
+        dose.final, row, state, deficient, problems, field.have, field.lacking, knowledge
+    )
+    if field.other_way:
+        plans = plans[::-1]
+    return [plan.for_plot(field.area_acre) for plan in plans], unmet
+
+
 @lru_cache(maxsize=50_000)
-def _plan(
+def _per_hectare(
     dose: Npk,
     row: DoseRow,
     state: State,
     deficient: tuple[Parameter, ...],
     problems: tuple[SoilProblem, ...],
+    have: tuple[str, ...],
+    lacking: tuple[str, ...],
     knowledge: Knowledge,
-) -> Plan:
+) -> tuple[list[Plan], Unmet | None]:
     rates = deficiency_rates(deficient, state, row.crop, knowledge.deficiency_rates)
-    return plan_per_hectare(dose, row, rates, problems, knowledge.products)
+    wants_sulphur = bool(sulphur_need(row, rates)) and not row.gypsum_kg_ha
+    mixes, unmet = _ways_to_buy(dose, row, have, lacking, wants_sulphur, knowledge)
+    return [plan_per_hectare(npk, row, rates, problems, knowledge.products) for npk in mixes], unmet
+
+
+@lru_cache(maxsize=50_000)
+def _ways_to_buy(
+    dose: Npk,
+    row: DoseRow,
+    have: tuple[str, ...],
+    lacking: tuple[str, ...],
+    wants_sulphur: bool,
+    knowledge: Knowledge,
+) -> tuple[list[Mix], Unmet | None]:
+    return ways_to_buy(dose, row, knowledge.products, have, lacking, wants_sulphur)

@@ -7,7 +7,6 @@ from typing import Any, get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
-from advisory.card import Card
 from advisory.dose import dose_for
 from advisory.dose_table import DoseRow
 from advisory.field import Field, SoilDepth, YieldBand
@@ -17,11 +16,15 @@ from advisory.rice import RiceRule
 
 LONG_DURATION_MONTH = 8  # August samba takes long-duration rice
 USUAL_YIELD: dict[str | None, YieldBand] = {"wet": "5-6", "dry": "6-7"}
+_NOT_DISCRETE: dict[str, Any] = {
+    name: getattr(Field(), name)
+    for name in ("card", "area_acre", "taluka", "sampled_on", "planted_on", "stage_dates")
+}
 
 
 class Cultivation(Struct, frozen=True):
-    assumptions: dict[str, Any]  # what we assumed, by Field attribute
-    field: Field  # with those filled in, and with no card or area
+    filled: dict[str, Any]  # the unknown attributes of the field, as we take them
+    assumed: tuple[str, ...]  # those of them that the farmer should know of
     row: DoseRow | None
     by_rule: bool = False  # whether the learned rice rules give its base dose
     rule: RiceRule | None = None
@@ -36,18 +39,19 @@ def cultivation_of(field: Field, tested: bool, knowledge: Knowledge) -> Cultivat
 def _cultivation(field: Field, tested: bool, knowledge: Knowledge) -> Cultivation:
     assert field.district is not None
     district = knowledge.districts[field.district]
+    filled: dict[str, Any] = {}
     if field.sowing_month is None and field.season:
-        field = replace(
-            field, sowing_month=knowledge.calendar.month_of(field.season, district.state, field.crop)
-        )
-    assumptions = {}
+        filled["sowing_month"] = knowledge.calendar.month_of(field.season, district.state, field.crop)
+        field = replace(field, **filled)
+    assumed = []
     for name in ("sowing_month", "water", "establishment", "variety", "duration", "ratoon", "slope"):
         if getattr(field, name) is None and (value := _usual(name, field, district, knowledge)) is not None:
-            assumptions[name] = value
+            filled[name] = value
+            assumed.append(name)
             field = replace(field, **{name: value})
     row = _row(field, district, knowledge)
     if not (tested and field.crop == "rice" and row and not row.fixed):
-        return Cultivation(assumptions, field, row)
+        return Cultivation(filled, tuple(assumed), row)
 
     season = knowledge.doses.season(field, district.state)
     usual: dict[str, Any] = {"variety": "inbred", "yield_t_ha": USUAL_YIELD[season], "straw": "removed"}
@@ -59,8 +63,8 @@ def _cultivation(field: Field, tested: bool, knowledge: Knowledge) -> Cultivatio
         "variety": "hybrid" if field.variety == "hybrid" else "inbred",
     }
     [rule] = knowledge.rice_rules.predict([case])
-    assumptions |= {name: value for name, value in unknown.items() if rule and name in rule.conditions}
-    return Cultivation(assumptions, field, row, by_rule=True, rule=rule)
+    assumed += [name for name in unknown if rule and name in rule.conditions]
+    return Cultivation(filled | unknown, tuple(assumed), row, by_rule=True, rule=rule)
 
 
 def _usual(name: str, field: Field, district: District, knowledge: Knowledge) -> str | int | None:
@@ -124,4 +128,5 @@ def _candidates(name: str, field: Field, knowledge: Knowledge) -> Iterator[Any]:
 
 
 def _discrete(field: Field) -> Field:
-    return replace(field, card=Card(), area_acre=None, taluka=None)
+    """What is left decides the dose row, and takes few enough values to cache by."""
+    return replace(field, **_NOT_DISCRETE)

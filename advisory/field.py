@@ -1,5 +1,6 @@
 """What we know of one field and the crop planned on it."""
 
+from datetime import date
 from typing import Literal
 
 from msgspec import Struct
@@ -48,6 +49,12 @@ class Field(Struct, frozen=True, kw_only=True, omit_defaults=True):
     yield_t_ha: YieldBand | None = None
     straw: Straw | None = None
     card: Card = Card()
+    sampled_on: date | None = None
+    planted_on: date | None = None
+    stage_dates: tuple[tuple[str, date], ...] = ()  # the farmer's own day for a stage with no sourced one
+    have: tuple[str, ...] = ()  # products that the plan should use
+    lacking: tuple[str, ...] = ()  # products that the shop does not have
+    other_way: bool = False  # buy by the second mix of products, not the cheapest
     officer_dose: tuple[float, float, float] | None = None  # N, P2O5 and K2O in kg/ha, in place of ours
     # Staff may override the district's normals.
     rain_mm: float | None = None

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from advisory.calendar import Calendar, Window
 from advisory.card import Band, Parameter, Ratings
 from advisory.dose_table import DoseRow, DoseSeason, DoseTable
+from advisory.leaf_colour import LeafColourRow
 from advisory.places import District
 from advisory.plan import DeficiencyRate
 from advisory.products import Product
@@ -17,7 +18,7 @@ from advisory.tables import DATA, read_table
 from advisory.units import Plausible, Reading, Resolved, resolve
 
 
-@dataclass(frozen=True, eq=False)  # compared by identity, so that it is a cheap cache key
+@dataclass(frozen=True, eq=False, repr=False)  # compared by identity, which makes it a cheap cache key
 class Knowledge:
     version: str
     districts: Mapping[str, District]
@@ -29,6 +30,7 @@ class Knowledge:
     rice_rules: RiceRules
     deficiency_rates: tuple[DeficiencyRate, ...]
     products: Mapping[str, Product]
+    leaf_colour: tuple[LeafColourRow, ...]
     area_profiles: AreaProfiles
 
     def resolve(self, readings: Iterable[Reading]) -> Resolved:
@@ -50,6 +52,7 @@ def load_knowledge() -> Knowledge:
         rice_rules=load_rice_rules(),
         deficiency_rates=read_table("deficiency_rates", DeficiencyRate),
         products={product.name: product for product in read_table("products", Product)},
+        leaf_colour=read_table("leaf_colour", LeafColourRow),
         area_profiles=load_area_profiles(districts, ratings),
     )
 

@@ -2,20 +2,19 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from typing import Literal
 
 from msgspec import Struct
 
 from advisory.card import Parameter, Rating
-from advisory.dose import Npk
 from advisory.dose_table import DayBasis, DoseRow, shares
 from advisory.field import ACRES_PER_HECTARE, State
-from advisory.products import Product, mix
+from advisory.mixes import Mix
+from advisory.products import Application, Product
 
 SoilProblem = Literal["acid", "sodic", "saline"]
 
-WITH_DAP = ("DAP", "urea", "MOP")
-WITH_SSP = ("SSP", "urea", "MOP")
 TOLERANCE = 0.05
 _PROBLEMS: dict[Rating, SoilProblem] = {
     "acid": "acid",
@@ -37,28 +36,31 @@ class DeficiencyRate(Struct, frozen=True, kw_only=True):
     source: str
 
 
-class Application(Struct, frozen=True):
-    """`when` is "basal", a day ("25"), a span of days ("40-45") or a stage with no sourced day."""
-
-    product: str
-    kg: float
-    when: str
-
-
 class Plan(Struct, frozen=True):
     applications: tuple[Application, ...]
     day_basis: DayBasis
+    cost_rs: float | None = None  # of the NPK products, if all of them have a price
+    priced_on: date | None = None  # the date of the oldest of those prices
 
     def for_plot(self, area_acre: float) -> "Plan":
         hectares = area_acre / ACRES_PER_HECTARE
         scaled = (Application(a.product, round_kg(a.kg * hectares), a.when) for a in self.applications)
-        return Plan(tuple(scaled), self.day_basis)
+        return Plan(
+            tuple(scaled), self.day_basis, self.cost_rs and round(self.cost_rs * hectares), self.priced_on
+        )
 
     def totals(self) -> dict[str, float]:
         totals: dict[str, float] = {}
         for application in self.applications:
             totals[application.product] = round(totals.get(application.product, 0) + application.kg, 4)
         return totals
+
+
+def by_stage(applications: Iterable[Application]) -> dict[str, list[Application]]:
+    stages: dict[str, list[Application]] = {}
+    for application in applications:
+        stages.setdefault(application.when, []).append(application)
+    return stages
 
 
 def round_kg(kg: float) -> float:
@@ -84,38 +86,26 @@ def deficiency_rates(
     return [best[nutrient] for nutrient in deficient]
 
 
+def sulphur_need(row: DoseRow, rates: Iterable[DeficiencyRate]) -> float:
+    return max([row.s_kg_ha, *(rate.kg_ha for rate in rates if rate.product is None)])
+
+
 def plan_per_hectare(
-    dose: Npk,
+    npk: Mix,
     row: DoseRow,
     rates: Sequence[DeficiencyRate],
     problems: Iterable[SoilProblem],
     products: Mapping[str, Product],
 ) -> Plan:
-    sulphur_kg_ha = max([row.s_kg_ha, *(rate.kg_ha for rate in rates if rate.product is None)])
-    # SSP brings sulphur with its P; it also serves where the N in DAP would overshoot a split.
-    choices = (WITH_SSP,) if sulphur_kg_ha and not row.gypsum_kg_ha else (WITH_DAP, WITH_SSP)
-    npk = next(filter(None, (split_mix(dose, row, [products[name] for name in names]) for names in choices)))
     applications = [
-        *npk,
-        *_sulphur(sulphur_kg_ha, npk, row, problems, products),
+        *npk.applications,
+        *_sulphur(sulphur_need(row, rates), npk.applications, row, problems, products),
         *(Application(rate.product, rate.kg_ha, "basal") for rate in rates if rate.product),
     ]
     if row.manure_t_ha:
         applications.append(Application("FYM", row.manure_t_ha * 1000, "basal"))
-    return Plan(tuple(sorted(applications, key=_in_time)), row.day_basis)
-
-
-def split_mix(dose: Npk, row: DoseRow, products: Sequence[Product]) -> list[Application] | None:
-    """Each split of the dose in these products, or None where they cannot deliver one of them."""
-    splits = [shares(split) for split in (row.n_split, row.p_split, row.k_split)]
-    applications = []
-    for when in dict.fromkeys(when for split in splits for when in split):
-        need = Npk(*(kg * split.get(when, 0) for kg, split in zip(dose, splits, strict=True)))
-        amounts = mix(need, products)
-        if amounts is None:
-            return None
-        applications += [Application(product.name, kg, when) for product, kg in amounts.items()]
-    return applications
+    priced_on = min((each.price_date for each in npk.products if each.price_date), default=None)
+    return Plan(tuple(sorted(applications, key=_in_time)), row.day_basis, npk.cost_rs, priced_on)
 
 
 def _sulphur(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from math import inf
 
 from msgspec import Struct
 
@@ -19,6 +20,7 @@ class Product(Struct, frozen=True, kw_only=True, cache_hash=True):
     bag_kg: float | None = None
     price_rs: float | None = None  # for one bag
     price_date: date | None = None
+    in_stock: bool = True
     source: str
     price_source: str = ""
 
@@ -26,16 +28,39 @@ class Product(Struct, frozen=True, kw_only=True, cache_hash=True):
     def npk_pct(self) -> tuple[float, float, float]:
         return self.n_pct, self.p2o5_pct, self.k2o_pct
 
+    @property
+    def nutrients(self) -> int:
+        return sum(map(bool, self.npk_pct))
+
+    @property
+    def rs_per_kg(self) -> float | None:
+        return self.price_rs / self.bag_kg if self.price_rs and self.bag_kg else None
+
+
+class Application(Struct, frozen=True):
+    """`when` is "basal", a day ("25"), a span of days ("40-45") or a stage with no sourced day."""
+
+    product: str
+    kg: float
+    when: str
+
 
 def mix(need: Npk, products: Sequence[Product]) -> dict[Product, float] | None:
     """Kg/ha of each product, or None where these cannot deliver the need.
 
     Each is taken in turn, as far as it goes without overshooting any nutrient; so compounds come first.
     """
-    left, amounts = list(need), {}
+    n, p2o5, k2o = need
+    amounts = {}
     for product in products:
-        kg_ha = min(kg * 100 / pct for kg, pct in zip(left, product.npk_pct, strict=True) if pct)
+        kg_ha = 100 * min(
+            n / product.n_pct if product.n_pct else inf,
+            p2o5 / product.p2o5_pct if product.p2o5_pct else inf,
+            k2o / product.k2o_pct if product.k2o_pct else inf,
+        )
         if kg_ha > _EXACT_KG_HA:
             amounts[product] = kg_ha
-            left = [kg - kg_ha * pct / 100 for kg, pct in zip(left, product.npk_pct, strict=True)]
-    return amounts if max(left) < _EXACT_KG_HA else None
+            n -= kg_ha * product.n_pct / 100
+            p2o5 -= kg_ha * product.p2o5_pct / 100
+            k2o -= kg_ha * product.k2o_pct / 100
+    return amounts if max(n, p2o5, k2o) < _EXACT_KG_HA else None

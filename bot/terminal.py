@@ -5,16 +5,22 @@ from datetime import UTC, datetime
 
 from advisory.knowledge import load_knowledge
 from bot.dialog.engine import step
-from bot.dialog.messages import Contact, Context, Medium, Text
+from bot.dialog.messages import Contact, Context, Medium, Plot, SaveAdvice, Text
+from bot.dialog.plots import remembering
 from bot.dialog.state import State
 from bot.wording.language import Language
 
 
 def chat(language: Language | None, medium: Medium) -> None:
     knowledge, state = load_knowledge(), State()
+    saved: list[Plot] = []
     line = "/start"
     while line:
-        outcome = step(state, Text(line), Context(datetime.now(UTC), medium, Contact(language), knowledge))
+        context = Context(datetime.now(UTC), medium, Contact(language), knowledge, plots=lambda: saved)
+        outcome = step(state, Text(line), context)
+        for effect in outcome.effects:
+            if isinstance(effect, SaveAdvice):
+                saved[:] = remembering(saved, effect.plot)
         state = outcome.state
         for reply in outcome.replies:
             print(reply.text)

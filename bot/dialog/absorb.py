@@ -3,9 +3,13 @@
 from bot.dialog.card_questions import in_card_order
 from bot.dialog.field_questions import growing, is_plot
 from bot.dialog.hearing import Heard
+from bot.dialog.plots import next_season
 from bot.dialog.screen import Scene
+from bot.dialog.season import planted
+from bot.dialog.shop import with_stock
 from bot.dialog.state import Draft
 from bot.wording import notices
+from bot.wording.season import bad_date
 
 _A_WHOLE_FIELD = {"crop", "district", "area_acre", "water"}
 
@@ -29,7 +33,7 @@ def absorb(heard: Heard, scene: Scene, asked: str) -> tuple[Draft | None, list[s
     if "area_acre" in facts and not is_plot(facts["area_acre"]):
         del facts["area_acre"]
         notes.append(notices.bad_area(say))
-    if not facts and not readings:
+    if not (facts or readings or heard.day or heard.have or heard.lacking):
         return None, notes
     if loose:
         notes.append(say("I left out {value}: I could not tell what it stands for.", value=loose[0].value))
@@ -40,11 +44,20 @@ def absorb(heard: Heard, scene: Scene, asked: str) -> tuple[Draft | None, list[s
     whole = facts.keys() >= _A_WHOLE_FIELD
     if (draft.advised and (whole or moved)) or (draft.report_id and moved):
         draft = Draft(language=draft.language)
+    elif asked == "plot" and (facts or readings):
+        draft = next_season(draft)
+    if heard.words.get("intent") == "what_now":
+        draft = draft.but(goal="what_now")
     if crop := facts.pop("crop", None):
         draft = growing(draft, crop)
     if "season" in facts or "sowing_month" in facts:
-        facts = {"season": None, "sowing_month": None} | facts
+        facts = {"season": None, "sowing_month": None, "planted_on": None} | facts
     draft = draft.knowing(**facts).reading(*readings) if readings else draft.knowing(**facts)
+    if heard.have or heard.lacking:
+        draft = with_stock(draft, heard.have, heard.lacking)
+    if heard.day:
+        dated = planted(draft, heard.day, scene)
+        draft, notes = (dated, notes) if dated else (draft, [*notes, bad_date(say)])
     if whole or notes:
         # With part of the message not understood, we ask for the rest rather than assume it.
         draft = draft.but(in_one_line=not notes)

@@ -21,6 +21,7 @@ from bot.dialog.state import Draft
 from bot.wording import field as wording
 from bot.wording.language import LOCALES, N_, Language, sentence, voice
 from bot.wording.notices import bad_area
+from bot.wording.tokens import normalise, parse_number
 
 _HOME_STATE: dict[Language | None, State] = {"ta": "TN", "mr": "MH"}
 _ALWAYS_ASKED: dict[str, tuple[Any, ...]] = {
@@ -68,29 +69,31 @@ def district(scene: Scene) -> Screen:
 
 def crop(scene: Scene) -> Screen:
     say, draft = scene.say, scene.draft
-    assert draft.field.district is not None
     suggest = draft.but(goal="which_crop")
-    crops = scene.knowledge.land.common_crops(draft.field.district)
+    choices = [Choice("which_crop", say("Suggest one"), suggest), *crop_choices(scene, draft)]
     return Screen(
-        name="crop",
-        text=say("Which crop? Choose, or type its name."),
-        choices=[
-            Choice("which_crop", say("Suggest one"), suggest),
-            *(Choice(key, sentence(say.name("crop", key)), growing(draft, key)) for key in crops),
-        ],
-        skip=suggest,
+        name="crop", text=say("Which crop? Choose, or type its name."), choices=choices, skip=suggest
     )
+
+
+def crop_choices(scene: Scene, draft: Draft) -> list[Choice]:
+    assert draft.field.district is not None
+    crops = scene.knowledge.land.common_crops(draft.field.district)
+    return [Choice(key, sentence(scene.say.name("crop", key)), growing(draft, key)) for key in crops]
 
 
 def growing(draft: Draft, crop: str) -> Draft:
     """A change of crop keeps the land and its card, and forgets how the other crop was grown."""
     if draft.field.crop not in (None, crop):
-        forgotten = ["variety", "duration", "establishment", "ratoon", "yield_t_ha", "straw"]
-        if draft.goal == "plan":
+        forgotten = ["variety", "duration", "establishment", "ratoon", "yield_t_ha", "straw", "planted_on"]
+        if draft.goal != "which_crop":
             forgotten += ["season", "sowing_month"]
         settled = tuple(name for name in draft.settled if name not in (*forgotten, "plan_anyway"))
-        draft = draft.knowing(**dict.fromkeys(forgotten)).but(settled=settled, in_one_line=False)
-    return draft.knowing(crop=crop).but(goal="plan")
+        draft = draft.knowing(stage_dates=(), **dict.fromkeys(forgotten))
+        draft = draft.but(
+            settled=settled, in_one_line=False, remind=False, goal="plan" if draft.advised else draft.goal
+        )
+    return draft.knowing(crop=crop).but(goal="what_now" if draft.goal == "what_now" else "plan")
 
 
 def sowing_month(scene: Scene) -> Screen:
@@ -119,7 +122,7 @@ def sowing_month(scene: Scene) -> Screen:
         name="sowing_month",
         text=say("When do you plant? Choose, or type the month."),
         choices=[
-            Choice(key, label, draft.knowing(sowing_month=month, season=None))
+            Choice(key, label, draft.knowing(sowing_month=month, season=None, planted_on=None))
             for key, (label, month) in labels.items()
         ],
         skip=skip,
@@ -177,7 +180,7 @@ def choose(name: str, scene: Scene) -> Screen:
     choices = [*_choices(scene, name, answers_to(name, scene)), Choice("skip", say("Don't know"), skip)]
 
     def typed_yield(text: str) -> Draft | None:
-        band = band_of_yield(float(text)) if text.isdecimal() else None
+        band = band_of_yield(kg) if (kg := parse_number(normalise(text))) else None
         return draft.knowing(yield_t_ha=band) if band else None
 
     on_text = typed_yield if name == "yield_t_ha" else None

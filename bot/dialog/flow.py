@@ -5,7 +5,19 @@ from functools import partial
 
 from advisory.card import PARAMETERS
 from advisory.units import OXIDE_PER_ELEMENT
-from bot.dialog import answers, card_questions, field_questions, privacy, reports
+from bot.dialog import (
+    answers,
+    card_questions,
+    field_questions,
+    kvk,
+    menus,
+    plots,
+    privacy,
+    reports,
+    season,
+    shop,
+    which_crop,
+)
 from bot.dialog.screen import Scene, Screen
 
 SCREENS: dict[str, Callable[[Scene], Screen]] = {
@@ -21,8 +33,13 @@ SCREENS: dict[str, Callable[[Scene], Screen]] = {
     "differs": card_questions.differs,
     **{f"value:{name}": partial(card_questions.value, name) for name in PARAMETERS},
     **{f"rating:{name}": partial(card_questions.rating, name) for name in OXIDE_PER_ELEMENT},
-    "menu": answers.menu,
-    "change": answers.change,
+    "planted_on": season.planting_day,
+    "sampled_on": season.card_day,
+    "name": plots.rename,
+    "plot": menus.saved_field,
+    "shop": shop.shop,
+    "menu": menus.menu,
+    "change": menus.change,
     "report": reports.which_report,
     "not_me": reports.which_is_not_mine,
     "link": reports.link,
@@ -40,22 +57,28 @@ _FOR_A_CROP = ("sowing_month", "water", "soil_type", "card")
 
 def screen_for(scene: Scene) -> Screen:
     draft = scene.draft
-    planning = draft.goal == "plan"
+    planning = draft.goal != "which_crop"
     if draft.language is None:
         return field_questions.language(scene)
     if draft.screen:
         return SCREENS[draft.screen](scene)
+    if draft.is_blank and "home" not in draft.settled and scene.context.plots():
+        return plots.home(scene)
     if draft.field.district is None:
         return field_questions.district(scene)
+    if draft.goal == "ask_kvk":
+        return kvk.question(scene)
     if planning and draft.field.crop is None:
         return field_questions.crop(scene)
+    if draft.goal == "what_now" and draft.field.planted_on is None:
+        return season.planting_day(scene)
     for name in _FOR_A_PLAN if planning else _FOR_A_CROP:
         if name == "card":
             if question := card_questions.next_question(scene):
                 return question
         elif _is_open(name, scene):
             return SCREENS[name](scene)
-    return answers.answer(scene) if planning else answers.which_crop(scene)
+    return answers.answer(scene) if planning else which_crop.best_crops(scene)
 
 
 def _is_open(name: str, scene: Scene) -> bool:
@@ -64,4 +87,12 @@ def _is_open(name: str, scene: Scene) -> bool:
         return False
     if name == "sowing_month":
         return draft.field.season is None
+    if draft.returning and name != _deciding_question(scene):
+        return False
     return name == "area_acre" or bool(field_questions.answers_to(name, scene))
+
+
+def _deciding_question(scene: Scene) -> str | None:
+    """Besides crop and season, a returning farmer is asked only the one thing that changes the dose most."""
+    names = ("ratoon", "establishment", "variety", "soil_depth")
+    return next((name for name in names if field_questions.answers_to(name, scene)), None)

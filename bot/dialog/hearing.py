@@ -1,5 +1,6 @@
 """Takes from a message whatever it holds. A number is never guessed into a field."""
 
+from bisect import bisect
 from typing import Any, cast
 
 from msgspec import Struct, field
@@ -7,6 +8,7 @@ from msgspec import Struct, field
 from advisory.card import NPK, Parameter, Rating
 from advisory.field import ACRES_PER_HECTARE, ACRES_PER_UNIT, yield_band
 from advisory.units import Reading, Unit
+from bot.dialog.dates import SaidDay, find_day
 from bot.wording.language import Term
 from bot.wording.tokens import Token, tokenise
 
@@ -29,15 +31,40 @@ class Heard(Struct):
     words: dict[str, str] = field(default_factory=dict)  # other known words, by kind
     ambiguous: list[str] = field(default_factory=list)  # the kinds that were given two different values
     bad_number: str | None = None
+    day: SaidDay | None = None
+    have: list[str] = field(default_factory=list)
+    lacking: list[str] = field(default_factory=list)
 
     def only(self, kind: str) -> str | None:
         return next((term.key for term in self.sole if term.kind == kind), None)
 
 
-def hear(text: str) -> Heard:
+def hear(text: str, date_asked: bool = False) -> Heard:
     if text.startswith("/"):  # a Telegram command, perhaps with the bot's name or a payload
         text = text.split()[0].partition("@")[0]
-    return _Listener(tokenise(text[:MAX_LENGTH])).listen()
+    tokens = tokenise(text[:MAX_LENGTH])
+    sole = tokens[0].answers if len(tokens) == 1 else ()
+    heard = Heard(sole=sole)
+    if found := find_day(tokens, date_asked):
+        heard.day, span = found
+        del tokens[span.start : span.stop]
+    _stock(tokens, heard)
+    return _Listener(tokens, heard).listen()
+
+
+def _stock(tokens: list[Token], heard: Heard) -> None:
+    """English says "no DAP" and Tamil and Marathi say "DAP no", so a product takes the nearer such word."""
+    markers = [(at, key) for at, token in enumerate(tokens) if (key := token.key("stock"))]
+    for at, token in enumerate(tokens):
+        is_card_value = token.key("parameter") and any(each.is_number for each in tokens[at + 1 : at + 2])
+        if (product := token.key("product")) and not is_card_value:
+            split = bisect(markers, (at, ""))
+            before = [(at - where, key) for where, key in markers[:split][-1:] if key.endswith("before")]
+            after = [(where - at, key) for where, key in markers[split : split + 1] if key.endswith("after")]
+            if before and after and before[0][1] == "have_before" and after[0][0] == 1:
+                before = []  # "with me, DAP there is none"
+            if nearest := min(before + after, default=None):
+                (heard.have if nearest[1].startswith("have") else heard.lacking).append(product)
 
 
 def band_of_yield(kg_acre: float) -> str | None:
@@ -47,10 +74,10 @@ def band_of_yield(kg_acre: float) -> str | None:
 
 
 class _Listener:
-    def __init__(self, tokens: list[Token]) -> None:
+    def __init__(self, tokens: list[Token], heard: Heard) -> None:
         self.tokens = tokens
         self.at = 0
-        self.heard = Heard(sole=tokens[0].answers if len(tokens) == 1 else ())
+        self.heard = heard
         self.areas: dict[str, float] = {}
 
     def listen(self) -> Heard:

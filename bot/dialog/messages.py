@@ -1,6 +1,6 @@
 """What goes into the dialog and what comes out of it. Channels only translate these."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -9,8 +9,10 @@ from msgspec import Struct
 from advisory.advice import Advice
 from advisory.field import Field
 from advisory.knowledge import Knowledge
+from advisory.units import Reading
 from bot.wording.language import Language
 from bot.wording.report import Report
+from bot.wording.season import Reminder
 
 Medium = Literal["chat", "sms"]
 
@@ -65,12 +67,29 @@ class SetStopped(Struct, frozen=True):
     stopped: bool
 
 
-class SaveAdvice(Struct, frozen=True):
-    """`field` is what the farmer told us; `advice.field` adds what we assumed."""
+class Plot(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A saved field, as it was last advised on."""
 
-    field: Field
-    advice: Advice
+    number: int  # counts from 1 for each contact
+    name: str | None = None
+    field: Field  # what the farmer told us, with the card
+    readings: tuple[Reading, ...] = ()
+    remind: bool = False
     report_id: int | None = None  # the KVK's report that it grew from
+
+
+class SaveAdvice(Struct, frozen=True):
+    """`reminders` take the place of all that the field had."""
+
+    plot: Plot
+    advice: Advice
+    reminders: tuple[Reminder, ...] = ()
+    with_picture: bool = False
+
+
+class AskKvk(Struct, frozen=True):
+    kvk_id: int
+    question: str
 
 
 class ShowReport(Struct, frozen=True):
@@ -95,7 +114,7 @@ class DeleteData(Struct, frozen=True):
     """Everything of this contact goes, but for a STOP. The KVK's lab records stay, unlinked."""
 
 
-Effect = SetLanguage | SetStopped | SaveAdvice | ShowReport | OpenReport | DisownReport | DeleteData
+Effect = SetLanguage | SetStopped | SaveAdvice | ShowReport | OpenReport | DisownReport | DeleteData | AskKvk
 
 
 class Contact(Struct, frozen=True):
@@ -115,6 +134,16 @@ class Holdings(Struct, frozen=True):
     messages: int = 0
 
 
+class Kvk(Struct, frozen=True):
+    id: int
+    name: str
+    knowledge: Knowledge  # with its own prices and settings
+
+
+def no_kvk(district: str, report_id: int | None) -> Kvk | None:
+    return None
+
+
 class Context(Struct, frozen=True):
     now: datetime
     medium: Medium
@@ -122,3 +151,5 @@ class Context(Struct, frozen=True):
     knowledge: Knowledge
     holdings: Callable[[], Holdings] = Holdings  # read only when asked for
     new_code: Callable[[], str] = str  # four random digits
+    plots: Callable[[], Sequence[Plot]] = tuple  # the latest first
+    kvk_for: Callable[[str, int | None], Kvk | None] = no_kvk  # that of the report, or else of the district

@@ -11,6 +11,7 @@ from bot.dialog.card_questions import without_card
 from bot.dialog.hearing import MAX_LENGTH, Heard, hear
 from bot.dialog.layout import MORE
 from bot.dialog.messages import SetStopped
+from bot.dialog.plots import reopened
 from bot.dialog.screen import Move, Scene, Screen, as_move
 from bot.dialog.state import Draft
 from bot.wording import notices
@@ -27,7 +28,7 @@ def typed(text: str, scene: Scene, screen: Screen, offered: Sequence[str]) -> Mo
     say = scene.say
     if len(text) > MAX_LENGTH:
         return Move(notes=[say("That message is too long.")])
-    text, heard = text.strip(), hear(text)
+    text, heard = text.strip(), hear(text, date_asked=screen.on_day is not None)
     return (
         _choice(text, heard, screen, offered)
         or _command(heard, scene, screen)
@@ -77,20 +78,26 @@ def _command(heard: Heard, scene: Scene, screen: Screen) -> Move | None:
             return reports.not_me(scene)
         case "report" | "link":
             return reports.fetch(command, scene)
+        case "no_reminders" if draft.plot:
+            return Move(draft.but(remind=False))
         case "skip":
             return Move(screen.skip) if screen.skip else Move(notes=[say("I need this answer to go on.")])
     return None
 
 
 def _answer(text: str, heard: Heard, scene: Scene, screen: Screen) -> Move | None:
+    if screen.on_day and heard.day and not heard.facts:
+        return as_move(screen.on_day(heard.day))
+    if screen.on_text and screen.takes_any_text:
+        return as_move(screen.on_text(text))
     if heard.facts or heard.readings or heard.bad_number or heard.ambiguous:
         return None
     if screen.on_number and len(heard.numbers) == 1:
         return as_move(screen.on_number(heard.numbers[0]))
-    if screen.on_text and (move := as_move(screen.on_text(normalise(text)))):
+    if screen.on_text and (move := as_move(screen.on_text(text))):
         return move
     if screen.name == "sowing_month" and (month := heard.only("sowing_month")):
-        return Move(scene.draft.knowing(sowing_month=int(month), season=None))
+        return Move(scene.draft.knowing(sowing_month=int(month), season=None, planted_on=None))
     if screen.name in ("district", "crop"):
         keys = [term.key for term in heard.sole if term.kind == screen.name]
         if len(keys) > 1:
@@ -108,6 +115,14 @@ def _facts(heard: Heard, scene: Scene, screen: Screen) -> Move | None:
     draft = changed or scene.draft
     if intent == "which_crop":
         changed = draft.but(goal="which_crop")
+    elif intent == "what_now":
+        changed = _on_a_saved_field(draft.but(goal="what_now", whole_plan=False), scene)
+    elif intent == "last_plan":
+        changed = _on_a_saved_field(draft.but(goal="plan", whole_plan=True), scene)
+    elif intent == "ask_kvk":
+        changed = draft.but(goal="ask_kvk")
+    elif intent == "sample" and not changed:
+        notes = [notices.how_to_sample(scene.say)]
     elif intent == "no_card":
         changed = without_card(draft).settling("card")
     elif intent == "differs" and draft.readings:
@@ -117,3 +132,9 @@ def _facts(heard: Heard, scene: Scene, screen: Screen) -> Move | None:
             *(replace(each, unit=unit) for each in draft.readings if each.parameter in NPK)
         )
     return Move(changed, notes) if changed or notes else None
+
+
+def _on_a_saved_field(draft: Draft, scene: Scene) -> Draft:
+    """A farmer with one field is not asked which."""
+    plots = scene.context.plots() if draft.is_blank else ()
+    return reopened(plots[0], draft).but(whole_plan=draft.whole_plan) if len(plots) == 1 else draft

@@ -9,6 +9,7 @@ from bot.dialog.screen import Choice, Move, Scene, Screen
 from bot.dialog.state import Draft
 from bot.wording import card
 from bot.wording.field import fact
+from bot.wording.tokens import normalise
 
 FIELDS_SHOWN = 10
 
@@ -66,7 +67,7 @@ def delete(scene: Scene) -> Screen:
 def _on_code(scene: Scene, granted: Move) -> Callable[[str], Move]:
     """One wrong try ends it."""
     refused = Move(scene.draft.resumed(), [scene.say("That is not the code. Nothing was done.")])
-    return lambda typed: granted if typed == scene.draft.code else refused
+    return lambda typed: granted if normalise(typed) == scene.draft.code else refused
 
 
 def _described(field: Field, scene: Scene) -> str:

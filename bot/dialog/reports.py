@@ -21,6 +21,7 @@ from bot.wording import report as wording
 from bot.wording.language import Language, Voice, voice
 from bot.wording.report import Report
 from bot.wording.sms import plain
+from bot.wording.telling import Telling
 
 # These buttons outlive the question on the screen, so they carry the report's id instead of a serial.
 OPEN, DISOWN = "open", "disown"
@@ -47,10 +48,9 @@ def push(
         lead, rest = "\n".join(lines[:1]), lines[1:]
     elif advice.suitability.current in UNSUITABLE:
         lead, rest = advice_wording.headline(say, advice), suitability.reasons(say, advice.suitability)
-    elif medium == "sms":
-        lead, rest = advice_wording.in_brief(say, advice, knowledge, readings)
     else:
-        lead, rest = advice_wording.in_full(say, advice, knowledge, readings)
+        told = Telling(say, advice, knowledge, readings)
+        lead, rest = told.in_brief() if medium == "sms" else told.in_full()
     lines = [wording.heading(say, report), lead]
     if medium == "sms":
         return Reply(_as_sms(say, lines, rest, has_plan=advice is not None))
@@ -118,16 +118,12 @@ def take_up(message: Message, scene: Scene, idle: bool, pages_wait: bool) -> Mov
 
 
 def _open(report: Report, scene: Scene) -> Move:
-    """The lab has settled the card, so nothing of it is asked again."""
-    readings = as_readings(report.field.card)
     draft = Draft(
         language=scene.draft.language,
-        field=replace(report.field, card=Card()),
-        readings=readings,
-        settled=("card", "check", *(f"doubt:{reading.parameter}" for reading in readings)),
+        field=replace(report.field, card=Card(), sampled_on=report.sampled_on),
         in_one_line=wants_plan(report),
         report_id=report.id,
-    )
+    ).with_settled_card(as_readings(report.field.card))
     return Move(draft, effects=(OpenReport(report.id),))
 
 

@@ -1,6 +1,7 @@
 """A screen is what we say next. Each of its choices carries the draft that it leads to."""
 
 from collections.abc import Callable, Sequence
+from datetime import timedelta, timezone
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -8,9 +9,12 @@ from msgspec.structs import replace
 from advisory.field import Field
 from advisory.knowledge import Knowledge
 from advisory.units import Reading, Resolved
+from bot.dialog.dates import SaidDay
 from bot.dialog.messages import Context, Effect
 from bot.dialog.state import Draft
 from bot.wording.language import Voice, voice
+
+INDIA = timezone(timedelta(hours=5, minutes=30))
 
 
 class Move(Struct, frozen=True):
@@ -42,6 +46,8 @@ class Screen(Struct, frozen=True, kw_only=True):
     skip: Draft | None = None  # where "don't know" leads
     on_number: Callable[[Reading], Draft | Move] | None = None  # typed numbers are answers, not choices
     on_text: Callable[[str], Draft | Move | None] | None = None
+    takes_any_text: bool = False  # even one that names a crop or holds a number
+    on_day: Callable[[SaidDay], Draft | Move] | None = None
     share_contact: str | None = None
     afterwards: Draft | None = None  # the draft to keep once this is said
     effects: tuple[Effect, ...] = ()
@@ -53,7 +59,10 @@ class Scene:
     def __init__(self, draft: Draft, context: Context) -> None:
         self.draft = draft
         self.context = context
-        self.knowledge: Knowledge = context.knowledge
+        district = draft.field.district
+        self.kvk = context.kvk_for(district, draft.report_id) if district else None
+        self.knowledge: Knowledge = self.kvk.knowledge if self.kvk else context.knowledge
+        self.today = context.now.astimezone(INDIA).date()
         self.say: Voice = voice(draft.language or "en")
         self.by_sms = context.medium == "sms"
         self.resolved: Resolved = self.knowledge.resolve(draft.readings)

@@ -10,17 +10,33 @@ from advisory.field import Field
 from advisory.units import Reading
 from bot.wording.language import Language
 
+_BESIDE_THE_DOSE = {
+    "area_acre",
+    "taluka",
+    "sampled_on",
+    "planted_on",
+    "stage_dates",
+    "have",
+    "lacking",
+    "other_way",
+}
+
 
 class Draft(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The answers so far. The next screen follows from these alone."""
 
     language: Language | None = None
-    goal: Literal["plan", "which_crop"] = "plan"
+    goal: Literal["plan", "which_crop", "what_now", "ask_kvk"] = "plan"
     field: Field = Field()  # its card stays empty: the readings keep the values as they were typed
     readings: tuple[Reading, ...] = ()
     settled: tuple[str, ...] = ()  # the questions that were skipped or confirmed
     in_one_line: bool = False  # answer at once, on assumptions
     advised: bool = False
+    plot: int | None = None  # the number of the saved field
+    name: str | None = None
+    returning: bool = False  # a new season on a saved field, which takes few questions
+    remind: bool = False
+    whole_plan: bool = False  # show all of a dated plan, and not only what is due
     report_id: int | None = None  # the KVK's report that it grew from
     code: str | None = None  # what an SMS must repeat, to show that it is from this phone
     screen: str | None = None  # one that the farmer went to, instead of the next question
@@ -31,8 +47,13 @@ class Draft(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def knowing(self, **facts: Any) -> Self:
         """An officer's dose is for the field as they saw it, whatever its size."""
-        kept = self.field.officer_dose if facts.keys() <= {"area_acre", "taluka"} else None
+        kept = self.field.officer_dose if facts.keys() <= _BESIDE_THE_DOSE else None
         return self.but(field=replace(self.field, officer_dose=kept, **facts))
+
+    def with_settled_card(self, readings: tuple[Reading, ...]) -> Self:
+        """A card that a lab or the farmer has already checked."""
+        doubts = (f"doubt:{reading.parameter}" for reading in readings)
+        return self.but(readings=readings).settling("card", "check", *doubts)
 
     def resumed(self) -> Self:
         """Back from an errand, to the open question or else to the menu."""
@@ -50,7 +71,7 @@ class Draft(Struct, frozen=True, kw_only=True, omit_defaults=True):
         merged = {reading.parameter: reading for reading in self.readings + readings}
         reopened = {"check", *(f"doubt:{reading.parameter}" for reading in readings)}
         return self.but(
-            field=replace(self.field, officer_dose=None),
+            field=replace(self.field, officer_dose=None, sampled_on=None),
             readings=tuple(merged.values()),
             settled=tuple(name for name in self.settled if name not in reopened),
         )

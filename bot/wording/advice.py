@@ -1,15 +1,14 @@
-"""A whole advice in words: in full for chat, and most needed first for SMS."""
+"""The sentences of an advice: its verdict, its reasons and its cautions."""
 
 from collections.abc import Sequence
 from heapq import nlargest
-from typing import NamedTuple
 
 from advisory.advice import Advice
-from advisory.card import NPK, Parameter
+from advisory.card import NPK
 from advisory.knowledge import Knowledge
-from advisory.plan import Plan, SoilProblem, first_day
-from advisory.units import Reading
-from bot.wording import card, field, plan, suitability
+from advisory.leaf_colour import leaf_colour_rule
+from advisory.plan import SoilProblem
+from bot.wording import field, suitability
 from bot.wording.language import N_, Voice, sentence
 
 NOTABLE_RISK = 0.3  # our rule: a smaller chance of a deficiency is not worth a farmer's attention
@@ -25,72 +24,11 @@ _REMEDIES: dict[SoilProblem, str] = {
 }
 
 
-class Answer(NamedTuple):
-    lead: str  # an SMS holds all of this in its first message
-    rest: list[str]
-
-
 def headline(say: Voice, advice: Advice) -> str:
     grown = advice.field
     assert grown.area_acre is not None
     crop, area = sentence(say.name("crop", grown.crop)), field.acres(say, grown.area_acre)
     return f"{crop}, {area}: {suitability.verdict(say, advice.suitability.current)}."
-
-
-def in_full(
-    say: Voice,
-    advice: Advice,
-    knowledge: Knowledge,
-    readings: Sequence[Reading],
-    oxides: Sequence[Parameter] = (),
-) -> Answer:
-    blocks = [[headline(say, advice), *suitability.reasons(say, advice.suitability)]]
-    if advice.plan:
-        blocks += [
-            [say("What to buy:"), *plan.shopping_list(say, advice.plan, knowledge.products)],
-            [*plan.schedule(say, advice.plan, knowledge.products), *_cautions(say, advice, knowledge)],
-            [why(say, advice)],
-        ]
-    else:
-        blocks.append([_no_dose(say)])
-    blocks.append(remedies(say, advice.soil_problems))
-    if readings:
-        blocks.append([say("Your card:"), *card.value_lines(say, readings, advice.ratings, oxides)])
-    blocks.append([risks(say, advice), suitability.unchecked(say, advice.suitability), assumed(say, advice)])
-    return Answer("\n\n".join("\n".join(filter(None, block)) for block in blocks if any(block)), [])
-
-
-def in_brief(say: Voice, advice: Advice, knowledge: Knowledge, readings: Sequence[Reading]) -> Answer:
-    lead, rest = [headline(say, advice)], []
-    products = knowledge.products
-    if advice.plan and advice.dose:
-        npk = [each for each in advice.plan.applications if any(products[each.product].npk_pct)]
-        own = advice.dose.from_soil_test or advice.dose.basis == "officer"
-        lead.append(say("Apply, in kg:") if own else say("General dose, in kg:"))
-        lead += plan.brief_schedule(say, npk, advice.plan.day_basis)
-        rest = [
-            f"{plan.stage(say, each.when, advice.plan.day_basis)}: {say.name('product', each.product)} "
-            + plan.quantity(say, products[each.product], each.kg)
-            for each in advice.plan.applications
-            if each not in npk
-        ]
-        if any(first_day(each.when) for each in advice.plan.applications):
-            rest.append(plan.counted_from(say, advice.plan.day_basis))
-        rest += _cautions(say, advice, knowledge)
-    else:
-        lead.append(_no_dose(say))
-    rest += [assumed(say, advice), *remedies(say, advice.soil_problems)]
-    if readings:
-        rest.append(f"{say('Your card:')} {card.value_list(say, readings, advice.ratings)}")
-    if advice.plan:
-        bought = plan.shopping_list(say, Plan(tuple(npk), advice.plan.day_basis), products)
-        rest += [f"{say('What to buy:')}\n{bought[0]}", *bought[1:], *why(say, advice).split("\n")]
-    rest += [
-        *suitability.reasons(say, advice.suitability),
-        risks(say, advice),
-        suitability.unchecked(say, advice.suitability),
-    ]
-    return Answer("\n".join(lead), rest)
 
 
 def why(say: Voice, advice: Advice) -> str:
@@ -141,7 +79,7 @@ def risks(say: Voice, advice: Advice) -> str:
     )
 
 
-def _no_dose(say: Voice) -> str:
+def no_dose(say: Voice) -> str:
     return say("I have no published dose for this crop grown this way. Please ask your KVK.")
 
 
@@ -149,13 +87,40 @@ def assumed(say: Voice, advice: Advice) -> str:
     return field.assumptions(say, advice.field, advice.assumed) if advice.assumed else ""
 
 
-def _cautions(say: Voice, advice: Advice, knowledge: Knowledge) -> list[str]:
+def cautions(say: Voice, advice: Advice, knowledge: Knowledge) -> list[str]:
     assert advice.plan and advice.dose
-    row, cautions = knowledge.doses.rows[advice.dose.row_id], []
+    row, lines = knowledge.doses.rows[advice.dose.row_id], []
     if advice.field.water == "rainfed" and any(each.when != "basal" for each in advice.plan.applications):
-        cautions.append(say("Apply the later doses only when the soil is moist."))
+        lines.append(say("Apply the later doses only when the soil is moist."))
     if row.gypsum_kg_ha and "gypsum" in advice.plan.totals():
-        cautions.append(say("Leave out the gypsum if your soil is chalky (calcareous)."))
+        lines.append(say("Leave out the gypsum if your soil is chalky (calcareous)."))
     if row.not_for_hybrids and advice.field.variety in (None, "hybrid"):
-        cautions.append(say("This dose is for ordinary varieties. For a hybrid, ask your KVK."))
-    return cautions
+        lines.append(say("This dose is for ordinary varieties. For a hybrid, ask your KVK."))
+    return lines
+
+
+def unmet(say: Voice, advice: Advice) -> str:
+    if advice.unmet == "shop":
+        return say("The products at hand cannot give this dose, so the plan has others.")
+    if advice.unmet == "have" and advice.plan and not advice.field.other_way:
+        unused = [name for name in advice.field.have if name not in advice.plan.totals()]
+        return say("{products} does not fit this dose.", products=sentence(say.names("product", unused)))
+    return ""
+
+
+def leaf_colour(say: Voice, advice: Advice, knowledge: Knowledge) -> str:
+    field = advice.field
+    assert advice.plan and field.district
+    season = knowledge.doses.season(field, knowledge.districts[field.district].state)
+    rule = leaf_colour_rule(field, season, advice.plan, knowledge.products["urea"], knowledge.leaf_colour)
+    if rule is None:
+        return ""
+    return say(
+        "With a leaf colour chart, in place of the later urea: check weekly from day {day} "
+        "until heading. When 6 of 10 leaves are paler than shade {panel}, give {kg} kg urea; "
+        "at most {most} kg in all.",
+        day=rule.from_day,
+        panel=rule.panel,
+        kg=rule.urea_kg,
+        most=rule.most_urea_kg,
+    )

@@ -3,10 +3,12 @@
 import csv
 import gettext
 from collections.abc import Iterable
+from datetime import date
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from babel.dates import format_date
 from babel.numbers import format_decimal
 
 import locales
@@ -57,6 +59,9 @@ class Voice:
     def number(self, value: float) -> str:
         return _number(value, LOCALES[self.language])
 
+    def day(self, on: date, pattern: str = "d MMM") -> str:
+        return _day(on, pattern, LOCALES[self.language])
+
     def _fill(self, template: str, values: dict[str, object]) -> str:
         return template.format_map(
             {
@@ -74,6 +79,11 @@ def voice(language: Language, domain: str = "messages") -> Voice:
 @lru_cache(maxsize=20_000)
 def _number(value: float, locale: str) -> str:
     return format_decimal(value, "#,##,##0.####", locale=locale)
+
+
+@lru_cache(maxsize=5_000)
+def _day(on: date, pattern: str, locale: str) -> str:
+    return format_date(on, pattern, locale)
 
 
 def N_(message: str) -> str:

@@ -76,3 +76,14 @@ def linked(say: Voice, result: str) -> str:
     if result == "bad_link":
         return say("That link has expired or has been used. Ask your KVK for a new one.")
     return say("I can only take your own number. Please use the button.")
+
+
+def how_to_sample(say: Voice) -> str:
+    return say(
+        "To test your soil: dig a 15 cm V at 10-15 spots, away from bunds and manure. Mix a slice from each, "
+        "dry half a kilo in the shade, and take it to your KVK."
+    )
+
+
+def kvk_answer(say: Voice, kvk: str, answer: str) -> str:
+    return say("{kvk} answers your question:", kvk=kvk) + f"\n{answer}"

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from advisory.dose_table import DayBasis
-from advisory.plan import Application, Plan, first_day
-from advisory.products import Product
+from advisory.plan import Plan, by_stage, first_day
+from advisory.products import Application, Product
 from bot.wording.language import N_, Voice, sentence
 
 _START: dict[DayBasis, str] = {
@@ -51,54 +51,75 @@ def shopping_list(say: Voice, plan: Plan, products: Mapping[str, Product]) -> li
     ]
 
 
+def cost(say: Voice, plan: Plan) -> str:
+    if not plan.cost_rs or not plan.priced_on:
+        return ""
+    return say(
+        "N, P and K cost about ₹{rupees} (some prices date from {month}).",
+        rupees=round(plan.cost_rs, -1),
+        month=say.day(plan.priced_on, "MMM y"),
+    )
+
+
+def amounts(say: Voice, applications: Iterable[Application], products: Mapping[str, Product]) -> str:
+    return ", ".join(
+        f"{_name(say, each.product)} "
+        + (
+            weight(say, each.kg)
+            if products[each.product].bag_kg
+            else quantity(say, products[each.product], each.kg)
+        )
+        for each in applications
+    )
+
+
+def _name(say: Voice, product: str) -> str:
+    """A grade goes in brackets, lest its figures run into the amount."""
+    name = say.name("product", product)
+    return f"({name})" if name[0].isdigit() else name
+
+
 def stage(say: Voice, when: str, day_basis: DayBasis) -> str:
     if when == "basal":
         return say(_START[day_basis])
     return sentence(say.name("stage", when)) if first_day(when) is None else say("Day {day}", day=when)
 
 
-def schedule(say: Voice, plan: Plan, products: Mapping[str, Product]) -> list[str]:
-    def amount(each: Application) -> str:
-        size = quantity(say, products["FYM"], each.kg) if each.product == "FYM" else weight(say, each.kg)
-        return f"{say.name('product', each.product)} {size}"
-
+def schedule(say: Voice, plan: Plan, products: Mapping[str, Product], dates: Mapping[str, str]) -> list[str]:
+    """`dates` are the calendar dates of the stages that have them."""
     stages = by_stage(plan.applications)
-    dated = any(first_day(when) for when in stages)
-    heading = (
-        say("When to apply ({days}):", days=say(_COUNTED[plan.day_basis])) if dated else say("When to apply:")
-    )
-    return [
-        heading,
-        *(
-            f"• {stage(say, when, plan.day_basis)}: {', '.join(map(amount, group))}"
-            for when, group in stages.items()
-        ),
+    counted = not dates and any(first_day(when) for when in stages)
+    lines = [
+        say("When to apply ({days}):", days=say(_COUNTED[plan.day_basis]))
+        if counted
+        else say("When to apply:")
     ]
+    for when, group in stages.items():
+        label = stage(say, when, plan.day_basis)
+        lines.append(
+            f"• {f'{dates[when]} ({label})' if when in dates else label}: {amounts(say, group, products)}"
+        )
+    return lines
 
 
-def brief_schedule(say: Voice, applications: Iterable[Application], day_basis: DayBasis) -> list[str]:
+def brief_schedule(say: Voice, plan: Plan, dates: Mapping[str, str]) -> list[str]:
     """For SMS: bare kilos, with days that take the same amounts on one line."""
     days_of: dict[tuple[str, str | None], list[str]] = {}
-    for when, group in by_stage(applications).items():
-        amounts = ", ".join(f"{say.name('product', each.product)} {say.number(each.kg)}" for each in group)
-        days_of.setdefault((amounts, None if first_day(when) else when), []).append(when)
+    for when, group in by_stage(plan.applications).items():
+        kilos = ", ".join(f"{_name(say, each.product)} {say.number(each.kg)}" for each in group)
+        days_of.setdefault((kilos, None if first_day(when) else when), []).append(when)
     lines = []
-    for (amounts, _), days in days_of.items():
-        when = (
-            say("Days {days}, each time", days=", ".join(days))
-            if days[1:]
-            else stage(say, days[0], day_basis)
-        )
-        lines.append(f"{when}: {amounts}")
+    for (kilos, _), days in days_of.items():
+        if days[0] in dates:
+            when = ", ".join(dates[day] for day in days)
+            when = say("{dates}, each time", dates=when) if days[1:] else when
+        elif days[1:]:
+            when = say("Days {days}, each time", days=", ".join(days))
+        else:
+            when = stage(say, days[0], plan.day_basis)
+        lines.append(f"{when}: {kilos}")
     return lines
 
 
 def counted_from(say: Voice, day_basis: DayBasis) -> str:
     return say("Count the {days}.", days=say(_COUNTED[day_basis]))
-
-
-def by_stage(applications: Iterable[Application]) -> dict[str, list[Application]]:
-    stages: dict[str, list[Application]] = {}
-    for application in applications:
-        stages.setdefault(application.when, []).append(application)
-    return stages

@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from datetime import date, datetime
 
-from babel.dates import format_date
 from msgspec import Struct
 
 from advisory.card import Parameter, Rating
 from advisory.field import Field
 from bot.wording.field import acres
-from bot.wording.language import LOCALES, Language, Voice, sentence
+from bot.wording.language import Language, Voice, sentence
 
 _IN_ORDER = ("normal", "medium", "sufficient")
 
@@ -42,7 +41,7 @@ def label(say: Voice, report: Report) -> str:
         (report.sample_id or "")[:16],
         say.name("crop", field.crop) if field.crop else "",
         acres(say, field.area_acre) if field.area_acre else "",
-        format_date(report.sampled_on, "d MMM y", LOCALES[say.language]) if report.sampled_on else "",
+        say.day(report.sampled_on, "d MMM y") if report.sampled_on else "",
     ]
     return ", ".join(filter(None, words)) or say("Sample {number}", number=str(report.id))
 

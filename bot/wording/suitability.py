@@ -51,16 +51,26 @@ def limit(say: Voice, limit: Limit) -> str:
 
 
 def reasons(say: Voice, suitability: Suitability) -> list[str]:
-    lines = [f"• {limit(say, each)}" for each in suitability.limits]
-    if suitability.potential != suitability.current:
-        lines.append(
-            say(
-                "Once {factors} is put right: {verdict}.",
-                factors=_mendable(say, suitability),
-                verdict=verdict(say, suitability.potential),
-            )
-        )
-    return lines
+    lines = [*(f"• {limit(say, each)}" for each in suitability.limits), _lift(say, suitability)]
+    return list(filter(None, lines))
+
+
+def _lift(say: Voice, suitability: Suitability) -> str:
+    if suitability.potential == suitability.current:
+        return ""
+    factors, lifted = _mendable(say, suitability), verdict(say, suitability.potential)
+    return say("Once {factors} is put right: {verdict}.", factors=factors, verdict=lifted)
+
+
+def ranked(say: Voice, crop: str, fit: Suitability, common: bool) -> str:
+    """A crop's line in "which crop?": its class, the reason, and what would lift it."""
+    sentences = [f"• {sentence(say.name('crop', crop))}: {verdict(say, fit.current)}."]
+    if common:
+        sentences.append(say("Much grown in your district."))
+    sentences.append(
+        limit(say, fit.limits[0]) if fit.limits else say("Nothing that I know of the field holds it back.")
+    )
+    return " ".join(filter(None, [*sentences, _lift(say, fit)]))
 
 
 def unchecked(say: Voice, suitability: Suitability) -> str:

@@ -13,6 +13,7 @@ _FRACTION = "|".join(_FRACTIONS)
 _PIECE = regex.compile(
     rf"""
       (?P<word> p2[o0]5 | k2[o0] | [\p{{L}}\p{{M}}]+ | % )
+    | (?P<date> \d{{1,4}} - \d\d? - \d{{1,4}} (?:-\d+)? )
     | (?P<whole> \d\s | \d+(?=[½¼¾]) )? (?P<fraction> {_FRACTION} ) (?![\d/])
     | (?P<number>
         (?: (?<![^\s:=]) [-−] )?  # in "n-210" the dash only separates

@@ -5,6 +5,7 @@ import msgspec
 from bot.dialog.engine import step
 from bot.dialog.flow import screen_for
 from bot.dialog.messages import Contact, Context, Holdings, SaveAdvice, Tap, Text
+from bot.dialog.plots import remembering
 from bot.dialog.screen import Scene
 from bot.dialog.state import State
 
@@ -20,14 +21,24 @@ class Farmer:
         self.now = datetime(2027, 6, 10, 6, tzinfo=UTC)
         self.state = State()
         self.replies, self.effects = (), []
-        self.advice = None
+        self.advice = self.kvk = None
+        self.plots, self.reminders = (), {}
 
     def holdings(self):
         return Holdings((self.advice.field,), 1, 2) if self.advice else Holdings()
 
     @property
     def context(self):
-        return Context(self.now, self.medium, self.contact, self.knowledge, self.holdings, lambda: "4821")
+        return Context(
+            self.now,
+            self.medium,
+            self.contact,
+            self.knowledge,
+            self.holdings,
+            lambda: "4821",
+            lambda: self.plots,
+            lambda *_: self.kvk,
+        )
 
     @property
     def screen(self):
@@ -47,7 +58,11 @@ class Farmer:
             self.effects += self.outcome.effects
             for effect in self.outcome.effects:
                 if isinstance(effect, SaveAdvice):
-                    self.advice = effect.advice
+                    self.advice, self.reminders = (
+                        effect.advice,
+                        {**self.reminders, effect.plot.number: effect.reminders},
+                    )
+                    self.plots = remembering(self.plots, effect.plot)
         return self
 
     def button(self, choice):

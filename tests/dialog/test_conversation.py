@@ -44,7 +44,7 @@ def test_commands_work_at_every_step(farmer, answered, words):
     assert there().send(language).pick("mr").screen.name == here
     assert there().send(back).screen.name == there(max(answered - 1, 0)).screen.name
     assert there().send(stop).effects[-1] == SetStopped(True)
-    assert there().send(restart).screen.name == "district"
+    assert there().send(restart).screen.name == ("home" if there().advice else "district")
 
 
 @pytest.mark.parametrize("word", ["skip", "தெரியாது", "माहित नाही"])

@@ -1,6 +1,7 @@
 """The limits on questions and SMS parts, for every crop."""
 
 import re
+from datetime import date
 from itertools import product
 
 import pytest
@@ -54,14 +55,19 @@ def test_every_crop_reaches_a_plan_within_the_limits(farmer, language):
 
 
 @settings(max_examples=500)
-@given(fields, st.sampled_from(LANGUAGES))
-def test_the_first_sms_holds_every_npk_application(knowledge, field, language):
+@given(fields, st.sampled_from(LANGUAGES), st.sampled_from([None, date(2027, 9, 25)]))
+def test_the_first_sms_holds_every_npk_application(knowledge, field, language, planted_on):
+    field = replace(field, planted_on=planted_on)
     readings = tuple(
         Reading(name, round(value, 2), "kg_ha" if name == "n" else None)
         for name, value in field.card.measured().items()
     )
     draft = Draft(
-        language=language, field=field, readings=readings, in_one_line=True, settled=("plan_anyway",)
+        language=language,
+        field=field,
+        readings=readings,
+        in_one_line=True,
+        settled=("plan_anyway", "stage:earthing_up", "stage:tasselling", "stage:pegging"),
     )
     talk = Farmer(knowledge, language, "sms")
     talk.state = State(draft=replace(draft, screen="menu"))
@@ -69,7 +75,7 @@ def test_the_first_sms_holds_every_npk_application(knowledge, field, language):
     say, plan = voice(language), talk.advice.plan
     for each in plan.applications if plan else ():
         if any(knowledge.products[each.product].npk_pct):
-            assert f"{say.name('product', each.product)} {say.number(each.kg)}" in talk.text
+            assert f"{say.name('product', each.product)} {say.number(each.kg)}" in talk.text.replace(")", "")
     check_sms(talk, 4)
     while talk.state.pages:
         check_sms(talk.send("1"), 4)
@@ -82,9 +88,9 @@ def test_the_first_sms_holds_every_npk_application(knowledge, field, language):
 def test_every_screen_fits_its_sms(farmer, language, name):
     talk = farmer(language, "sms").send(ONE_LINE)
     talk.state = replace(talk.state, draft=talk.state.draft.but(screen=name))
-    check_sms(talk.send("hello there"), 4 if name == "change" else 2)
+    check_sms(talk.send("thanks"), 2 if talk.screen.more is None else 4)
     assert {choice.id for choice in talk.screen.choices} - {"skip"} <= set(talk.state.choices) or name in (
-        "crop", "change", "area_acre", *(f"value:{parameter}" for parameter in PARAMETERS)
+        "crop", "plot", "change", "area_acre", *(f"value:{parameter}" for parameter in PARAMETERS)
     )  # fmt: skip
 
 
