@@ -72,6 +72,7 @@ def _what_now(scene: Scene, plot: Plot, advice: Advice, dated: Season) -> Screen
         choices=[
             *season.reminder_choices(dated, scene),
             Choice("last_plan", say("Whole plan"), draft.but(whole_plan=True)),
+            scene.go("planted_on", say("Another planting date")),
             scene.go("change", say("Change something")),
         ],
         afterwards=_advised(draft, plot),

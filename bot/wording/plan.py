@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from advisory.dose_table import DayBasis
-from advisory.plan import Plan, by_stage, first_day
+from advisory.plan import Plan, by_stage, first_day, round_kg
 from advisory.products import Application, Product
 from bot.wording.language import N_, Voice, sentence
 
@@ -47,7 +47,8 @@ def quantity(say: Voice, product: Product, kg: float) -> str:
 def shopping_list(say: Voice, plan: Plan, products: Mapping[str, Product]) -> list[str]:
     totals = sorted(plan.totals().items(), key=lambda total: not any(products[total[0]].npk_pct))
     return [
-        f"• {sentence(say.name('product', name))}: {quantity(say, products[name], kg)}" for name, kg in totals
+        f"• {sentence(say.name('product', name))}: {quantity(say, products[name], round_kg(kg))}"
+        for name, kg in totals
     ]
 
 

@@ -1,5 +1,6 @@
 """Words for whether a crop will do on a field, and what holds it back."""
 
+from advisory.card import NPK
 from advisory.suitability import Factor, Grade, Limit, Suitability
 from bot.wording.language import N_, Voice, sentence
 
@@ -59,7 +60,7 @@ def _lift(say: Voice, suitability: Suitability) -> str:
     if suitability.potential == suitability.current:
         return ""
     factors, lifted = _mendable(say, suitability), verdict(say, suitability.potential)
-    return say("Once {factors} is put right: {verdict}.", factors=factors, verdict=lifted)
+    return say("With {factors} put right: {verdict}.", factors=factors, verdict=lifted)
 
 
 def ranked(say: Voice, crop: str, fit: Suitability, common: bool) -> str:
@@ -67,9 +68,10 @@ def ranked(say: Voice, crop: str, fit: Suitability, common: bool) -> str:
     sentences = [f"• {sentence(say.name('crop', crop))}: {verdict(say, fit.current)}."]
     if common:
         sentences.append(say("Much grown in your district."))
-    sentences.append(
-        limit(say, fit.limits[0]) if fit.limits else say("Nothing that I know of the field holds it back.")
-    )
+    if not fit.limits:
+        sentences.append(say("Nothing that I know of the field holds it back."))
+    elif fit.limits[0].factor not in NPK:  # a low N, P or K is the same for every crop, and the lift names it
+        sentences.append(limit(say, fit.limits[0]))
     return " ".join(filter(None, [*sentences, _lift(say, fit)]))
 
 

@@ -139,7 +139,7 @@ def test_which_crop_says_what_would_lift_a_marginal_one(farmer):
         .send("which crop", "solapur", "july", "rainfed", "red", "ph 7 ec 0.2 n 200 p 12 k 200", "yes")
         .text
     )
-    assert "is put right" in text
+    assert "put right" in text
 
 
 def test_a_question_goes_to_the_kvk_as_typed(farmer, knowledge):
