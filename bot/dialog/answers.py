@@ -81,7 +81,7 @@ def _what_now(scene: Scene, plot: Plot, advice: Advice, dated: Season) -> Screen
 
 
 def _advised(draft: Draft, plot: Plot) -> Draft:
-    return draft.but(advised=True, plot=plot.number, name=plot.name)
+    return draft.settling("card", "check").but(advised=True, plot=plot.number, name=plot.name)
 
 
 def _unsuitable(scene: Scene, advice: Advice) -> Screen:

@@ -40,7 +40,9 @@ def _answer_pages(screen: Screen, say: Voice) -> list[Page]:
     fits = within(ANSWER_PARTS, say)
     onward = "1) " + say("More")
     pages: list[Page] = []
-    lines, waiting = [screen.text], [line for line in screen.more or () if line]
+    lines, waiting = [screen.text], []
+    for block in filter(None, screen.more or ()):  # a list stays on one page if it can
+        waiting += [block] if fits(_page([block, onward], ()).text) else block.split("\n")
     while not fits((last := _page([*lines, *waiting], screen.choices)).text) and (lines or waiting):
         while waiting and (not lines or fits(_page([*lines, waiting[0], onward], ()).text)):
             lines.append(waiting.pop(0))

@@ -20,7 +20,7 @@ from tests.dialog.farmer import ONE_LINE, Farmer
 
 LANGUAGES = ("en", "ta", "mr")
 TYPED = {"area_acre": "12.25", "card": "ph 8.7 ec 1.2 n 210.55 p 18.25 k 300.75"}
-SYMBOLS = "pH EC OC N P K S Zn B Fe Mn Cu P2O5 K2O ppm dS m TNAU IRRI MPKV PDKV ICAR Soil Health Card"
+SYMBOLS = "pH EC OC N P K S Zn B Fe Mn Cu P2O5 K2O ppm dS m V TNAU IRRI MPKV PDKV ICAR Soil Health Card"
 
 
 def check_sms(farmer, limit):
