@@ -2,15 +2,19 @@
 
 import gc
 import socket
+import sys
 
 import uvicorn
 from pydantic import ValidationError
 from sqlalchemy.exc import SQLAlchemyError
 
 from advisory.knowledge import load_knowledge
+from bot.desk.app import first_admin_path
 from bot.logs import configure_logging
 from bot.service import SHUTDOWN_GRACE_S, Service
 from bot.settings import ENV_PREFIX, Settings
+
+THREAD_SWITCH_S = 0.0005
 
 
 class Server(uvicorn.Server):
@@ -42,11 +46,16 @@ class Server(uvicorn.Server):
         settings = self._settings
         telegram = "on" if settings.telegram_token else f"off (set {ENV_PREFIX}TELEGRAM_TOKEN)"
         sms = "on" if settings.sms_secret else f"off (set {ENV_PREFIX}SMS_SECRET)"
+        gateway = "on" if settings.sms_gateway_url else f"off (set {ENV_PREFIX}SMS_GATEWAY_URL)"
+        first = first_admin_path(self._service)
+        desk = f"{first}  (works once: it makes the first admin)" if first else "/desk"
         return (
             f"Bhumitra is running at {self.url}\n"
             f"  Try it:   {settings.public_url or self.url}/try?token={self._service.try_token}\n"
+            f"  Desk:     {settings.public_url or self.url}{desk}\n"
             f"  Telegram: {telegram}\n"
             f"  SMS:      {sms}\n"
+            f"  SMS push: {gateway}\n"
             f"  Database: {self._service.engine.url}"
         )
 
@@ -60,6 +69,7 @@ def serve(host: str, port: int) -> None:
     except (SQLAlchemyError, OSError) as error:
         raise SystemExit(f"{ENV_PREFIX}DATABASE_URL: the database cannot be opened: {error}") from None
     gc.freeze()  # or each full collection stalls every chat while it walks the libraries and models
+    sys.setswitchinterval(THREAD_SWITCH_S)  # or each SQL call of a turn waits 5 ms behind an import
     Server(service, settings, host, port).run()
 
 

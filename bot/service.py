@@ -12,15 +12,23 @@ from sqlalchemy.exc import OperationalError
 
 from advisory.knowledge import Knowledge
 from bot.background import Background
+from bot.channels.gateway import SmsGateway
 from bot.channels.simulator.routes import Simulator
 from bot.channels.sms import SmsWebhook
 from bot.channels.telegram.client import TelegramClient
 from bot.channels.telegram.receiver import TelegramReceiver
 from bot.clock import Clock, system_clock
 from bot.courier import Courier
+from bot.desk import app as desk
+from bot.reports.context import Context
+from bot.reports.entry import Reports
+from bot.reports.jobs import Jobs
+from bot.reports.pusher import Push, Pusher, release_leases
 from bot.settings import Settings
 from bot.store import outbox, tables
+from bot.store.contacts import Channel
 from bot.store.database import open_database
+from bot.store.reader import Reader
 from bot.store.writer import Writer
 from bot.turn import Turns
 
@@ -35,11 +43,15 @@ class Service:
     """The channels' routes are plain Starlette ones, which skip FastAPI's work for each request."""
 
     def __init__(self, settings: Settings, knowledge: Knowledge, clock: Clock = system_clock) -> None:
-        self._settings = settings
+        self.settings = settings
+        self.knowledge = knowledge
+        self.clock = clock
         self._sends = Background()
         self.try_token = token_urlsafe(24)
         self.engine = open_database(settings.database_url)
         self.writer = Writer(self.engine)
+        self.reader = Reader(self.engine)
+        self.read = self.reader.run
         self.courier = Courier(self.writer, clock, self._sends)
         self.turns = Turns(self.writer, self.courier, knowledge, clock)
         self.app = FastAPI(
@@ -55,6 +67,16 @@ class Service:
         self.app.add_route("/try", simulator.page, ["GET"])
         self.app.add_route("/try/messages", simulator.receive, ["POST"])
         self.app.add_route("/healthz", self._health, ["GET"])
+
+        senders: dict[Channel, Push] = {"telegram": self._telegram[0].push} if self._telegram else {}
+        self._gateway = _gateway(settings)
+        if self._gateway:
+            senders["sms"] = self._gateway.send
+        context = Context(self.reader, self.writer, knowledge, clock, frozenset(senders))
+        self._jobs = Jobs(self.engine)
+        self.reports = Reports(context, self._jobs, lambda: self._telegram and self._telegram[0].name)
+        self.pusher = Pusher(context, senders, self._sends)
+        desk.mount(self)
 
     def _add_telegram(self, settings: Settings) -> tuple[TelegramClient, TelegramReceiver] | None:
         if not settings.telegram_token:
@@ -73,21 +95,31 @@ class Service:
         if self.engine.dialect.name == "sqlite":  # which serves one server only
             with self.engine.begin() as connection:
                 outbox.release_leases(connection)
+                release_leases(connection, self.clock())
         loops = Background()
         async with AsyncExitStack() as stack:
             stack.push_async_callback(self.writer.close)
             if self._telegram:
                 client, receiver = self._telegram
                 await stack.enter_async_context(client)
-                public_url = self._settings.public_url
+                public_url = self.settings.public_url
                 loops.start(receiver.listen(public_url and public_url + TELEGRAM_WEBHOOK))
+            if self._gateway:
+                await stack.enter_async_context(self._gateway)
+            await stack.enter_async_context(self._jobs.running())
             loops.start(self.courier.keep_sweeping())
+            loops.start(self.pusher.keep_pushing())
             stack.push_async_callback(self._sends.stop, SHUTDOWN_GRACE_S)
             stack.push_async_callback(loops.stop)
             yield
 
     async def _health(self, _: Request) -> JSONResponse:
         return JSONResponse({"status": await self.writer.write(_probe, None)})
+
+
+def _gateway(settings: Settings) -> SmsGateway | None:
+    url, token = settings.sms_gateway_url, settings.sms_gateway_token
+    return SmsGateway(url.get_secret_value(), token.get_secret_value() if token else None) if url else None
 
 
 def _probe(connection: Connection, requests: list[None]) -> list[str]:

@@ -24,6 +24,11 @@ def _base_url(url: str) -> str:
     return str(HttpUrl(url)).rstrip("/")
 
 
+def _is_url(url: SecretStr) -> SecretStr:
+    HttpUrl(url.get_secret_value())
+    return url
+
+
 BaseUrl = Annotated[str, AfterValidator(_base_url)]
 LogLevel = Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(str.upper)]
 
@@ -44,6 +49,8 @@ class Settings(BaseSettings):
     telegram_secret: Annotated[SecretStr, AfterValidator(_fits_telegram)] | None = None
     telegram_api_url: BaseUrl = "https://api.telegram.org"
     sms_secret: SecretStr | None = None
+    sms_gateway_url: Annotated[SecretStr, AfterValidator(_is_url)] | None = None  # its query may hold a key
+    sms_gateway_token: SecretStr | None = None
     log_level: LogLevel = "INFO"
 
     def secrets(self) -> list[str]:

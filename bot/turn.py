@@ -1,9 +1,11 @@
 """One turn: a message's duplicate check, new state, effects and replies, committed as one."""
 
 import logging
+import secrets
 from collections.abc import Callable
 from datetime import datetime
-from typing import assert_never
+from functools import partial
+from typing import assert_never, cast
 
 from msgspec import Struct, structs
 from sqlalchemy import Connection
@@ -12,11 +14,26 @@ from advisory.knowledge import Knowledge
 from bot.clock import Clock
 from bot.courier import Courier
 from bot.dialog.engine import Outcome, step
-from bot.dialog.messages import Context, Effect, Medium, Message, Reply, SaveAdvice, SetLanguage, SetStopped
+from bot.dialog.messages import (
+    Context,
+    DeleteData,
+    DisownReport,
+    Effect,
+    Linked,
+    Medium,
+    Message,
+    OpenReport,
+    Reply,
+    SaveAdvice,
+    SetLanguage,
+    SetStopped,
+    ShowReport,
+    Text,
+)
 from bot.dialog.state import State
 from bot.logs import redact
-from bot.store import contacts, farms, inbox, outbox
-from bot.store.contacts import Address, Conversation
+from bot.store import contacts, farms, holdings, inbox, links, outbox, reports
+from bot.store.contacts import Address, Channel, Conversation
 from bot.store.outbox import Draft, Parcel
 from bot.store.writer import Writer
 from bot.wording.notices import apology
@@ -26,10 +43,14 @@ log = logging.getLogger(__name__)
 Step = Callable[[State, Message, Context], Outcome]
 
 
+class SharedContact(Struct, frozen=True):
+    own_phone: str | None  # None if the card is not the sender's own
+
+
 class Incoming(Struct, frozen=True):
     sender: Address
     id: str  # the same each time that the channel delivers this message
-    message: Message
+    message: Message | SharedContact
     medium: Medium
 
 
@@ -91,13 +112,25 @@ class Turns:
                 turns.append(Turn(unsaved or outbox.replies_to(connection, contact_id, key)))
                 continue
             seen.add(key)
-            context = Context(now, incoming.medium, conversation.contact, self._knowledge)
-            outcome = step(conversation.state, incoming.message, context)
+            message = _heard(connection, conversation, incoming, now)
+            if conversation.blocked:
+                contacts.save(connection, contact_id, blocked=False)
+            if conversation.has_reports and not error:
+                reports.refresh(connection, conversation)
+            held = partial(holdings.read, connection, contact_id)
+            context = Context(now, incoming.medium, conversation.contact, self._knowledge, held, _new_code)
+            outcome = step(conversation.state, message, context)
             conversation.state = outcome.state
             for effect in outcome.effects:
-                _apply(connection, conversation, effect, now)
+                _apply(connection, conversation, effect, incoming.sender.channel, now)
             due_at = now if incoming.sender.channel in self._courier.senders else None
-            entries.append(inbox.Entry(key, contact_id, incoming.message, error))
+            entries.append(inbox.Entry(key, contact_id, message, error))
+            if DeleteData() in outcome.effects:  # also what this batch has yet to write
+                entries = [
+                    structs.replace(each, message=None) if each.contact_id == contact_id else each
+                    for each in entries
+                ]
+                drafts = [draft for draft in drafts if draft.contact_id != contact_id]
             drafts += (Draft(contact_id, key, reply, due_at) for reply in outcome.replies)
             turns.append(Turn(outcome.replies, outcome.effects, outcome.toast))
 
@@ -112,12 +145,51 @@ class Turns:
         return turns
 
 
-def _apply(connection: Connection, conversation: Conversation, effect: Effect, now: datetime) -> None:
+def _heard(connection: Connection, conversation: Conversation, incoming: Incoming, now: datetime) -> Message:
+    """Acts on a shared contact or a link code, so that the dialog and the inbox see only the result."""
+    match incoming.message:
+        case SharedContact(None):
+            return Linked("not_own_contact")
+        case SharedContact(str(phone)):
+            links.by_phone(connection, conversation, phone, now)
+            return Linked("linked")
+        case Text(text) if code := links.code_in(text):
+            real = incoming.sender.channel in ("telegram", "sms")
+            return Linked(
+                "linked" if real and links.by_code(connection, conversation, code, now) else "bad_link"
+            )
+    return cast(Message, incoming.message)
+
+
+def _new_code() -> str:
+    return f"{secrets.randbelow(10_000):04}"
+
+
+def _apply(
+    connection: Connection, conversation: Conversation, effect: Effect, channel: Channel, now: datetime
+) -> None:
+    contact_id = conversation.contact_id
+    if isinstance(effect, OpenReport | DisownReport | SaveAdvice):
+        if effect.report_id and not reports.is_theirs(connection, conversation, effect.report_id):
+            if not isinstance(effect, SaveAdvice):  # it was taken from this number since the dialog saw it
+                return
+            effect = structs.replace(effect, report_id=None)
     match effect:
-        case SetLanguage() | SetStopped():
-            conversation.contact = structs.replace(conversation.contact, **structs.asdict(effect))
-            contacts.save_contact(connection, conversation)
-        case SaveAdvice(field, advice):
-            farms.save_advice(connection, conversation.contact_id, field, advice, now)
+        case SetLanguage(language):
+            conversation.contact = structs.replace(conversation.contact, language=language)
+            contacts.save(connection, contact_id, language=language)
+        case SetStopped(stopped):
+            contacts.set_stopped(connection, conversation, stopped)
+        case SaveAdvice(report_id=report_id):
+            kvk_id = reports.kvk_of(connection, report_id) if report_id else conversation.kvk_id
+            farms.save_advice(connection, contact_id, effect, kvk_id, now)
+        case ShowReport(report_id):
+            reports.mark_sent(connection, report_id, channel, now)
+        case OpenReport(report_id):
+            reports.update(connection, report_id, opened=True)
+        case DisownReport(report_id):
+            reports.detach(connection, [report_id], "disowned")
+        case DeleteData():
+            holdings.delete(connection, conversation)
         case _:
             assert_never(effect)

@@ -7,11 +7,12 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct, structs
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, exists, select
 
 from bot.dialog.messages import Contact
 from bot.dialog.state import State
 from bot.store.tables import contacts, dialogs
+from bot.store.tables.reports import links, reports
 
 log = logging.getLogger(__name__)
 
@@ -27,14 +28,23 @@ class Conversation(Struct):
     contact_id: int
     contact: Contact
     state: State
+    phone: str | None = None
+    blocked: bool = False
+    has_reports: bool = False
+    kvk_id: int | None = None  # of a KVK whose code linked it
 
 
 _FIND = (
-    select(*contacts.c["id", "channel", "address", "language", "stopped"], dialogs.c.state)
-    .join(dialogs)
+    select(
+        *contacts.c["id", "channel", "address", "phone", "language", "stopped", "blocked"],
+        dialogs.c.state,
+        exists().where(reports.c.recipient == contacts.c.phone).label("has_reports"),
+        select(links.c.kvk_id).where(links.c.contact_id == contacts.c.id).limit(1).label("kvk_id"),
+    )
+    .join_from(contacts, dialogs)
     .where(contacts.c.address.in_(bindparam("addresses")))
 )
-_ADD = contacts.insert().returning(contacts.c.id)
+_ADD = contacts.insert().returning(contacts.c.id, exists().where(reports.c.recipient == bindparam("number")))
 _SAVE_CONTACT = contacts.update().where(contacts.c.id == bindparam("contact_id"))
 _SAVE_STATE = dialogs.update().where(dialogs.c.contact_id == bindparam("id"))
 
@@ -46,16 +56,31 @@ def load(
     rows = connection.execute(_FIND, {"addresses": [each.address for each in addresses]})
     known = {
         Address(row.channel, row.address): Conversation(
-            row.id, Contact(row.language, row.stopped), _read_state(row.state)
+            row.id,
+            Contact(
+                row.language, row.stopped, linked=bool(row.kvk_id or (row.phone and row.channel != "sms"))
+            ),
+            _read_state(row.state),
+            row.phone,
+            row.blocked,
+            bool(row.has_reports or row.kvk_id),
+            row.kvk_id,
         )
         for row in rows
     }
     return {address: known.get(address) or _add(connection, address, now) for address in addresses}
 
 
-def save_contact(connection: Connection, conversation: Conversation) -> None:
-    contact = structs.asdict(conversation.contact)
-    connection.execute(_SAVE_CONTACT, {"contact_id": conversation.contact_id, **contact})
+def save(connection: Connection, contact_id: int, **values: object) -> None:
+    connection.execute(_SAVE_CONTACT, {"contact_id": contact_id, **values})
+
+
+def set_stopped(connection: Connection, conversation: Conversation, stopped: bool) -> None:
+    """A chat and its phone are one person."""
+    phone = conversation.phone
+    same = contacts.c.phone == phone if phone else contacts.c.id == conversation.contact_id
+    connection.execute(contacts.update().where(same).values(stopped=stopped))
+    conversation.contact = structs.replace(conversation.contact, stopped=stopped)
 
 
 def save_states(connection: Connection, conversations: Collection[Conversation]) -> None:
@@ -66,12 +91,13 @@ def save_states(connection: Connection, conversations: Collection[Conversation])
 
 
 def _add(connection: Connection, address: Address, now: datetime) -> Conversation:
-    row = {**structs.asdict(address), "stopped": False, "created_at": now}
-    contact_id, state = connection.execute(_ADD, row).scalar_one(), State()
+    phone, state = address.address if address.channel == "sms" else None, State()
+    row = {**structs.asdict(address), "phone": phone, "number": phone, "stopped": False, "created_at": now}
+    contact_id, has_reports = connection.execute(_ADD, row).one()
     connection.execute(
         dialogs.insert(), {"contact_id": contact_id, "state": msgspec.json.encode(state).decode()}
     )
-    return Conversation(contact_id, Contact(), state)
+    return Conversation(contact_id, Contact(), state, phone, has_reports=has_reports)
 
 
 def _read_state(stored: str) -> State:

@@ -12,7 +12,7 @@ BUSY_TIMEOUT_MS = 5000
 
 
 def open_database(url: str) -> Engine:
-    engine = create_engine(url, hide_parameters=True)
+    engine = create_engine(url, hide_parameters=True, max_overflow=-1)
     if engine.dialect.name == "sqlite":
         _create_private_file(engine.url.database)
         event.listen(engine, "connect", _make_durable)
@@ -50,4 +50,5 @@ def _make_durable(connection: sqlite3.Connection, _: object) -> None:
 
 def _begin_immediate(connection: Connection) -> None:
     """A transaction that takes its write lock late fails at once, whatever the busy timeout."""
-    connection.exec_driver_sql("BEGIN IMMEDIATE")
+    reading = connection.get_execution_options().get("reading")
+    connection.exec_driver_sql("BEGIN" if reading else "BEGIN IMMEDIATE")

@@ -8,17 +8,20 @@ import msgspec
 from msgspec import structs
 from sqlalchemy import Connection, Select, Table, bindparam, select
 
-from advisory.advice import Advice
 from advisory.field import Field
+from bot.dialog.messages import SaveAdvice
 from bot.store.tables import advice, cards, farmers, fields
 
 _LAND = [name for name in Field.__struct_fields__ if name in fields.c]
 
 
-def save_advice(connection: Connection, contact_id: int, asked: Field, given: Advice, now: datetime) -> None:
+def save_advice(
+    connection: Connection, contact_id: int, saved: SaveAdvice, kvk_id: int | None, now: datetime
+) -> None:
     """Records the advice. A field or a card that the farmer already has is not stored again."""
+    asked, given = saved.field, saved.advice
     farmer_id = _find_or_add(connection, farmers, now, contact_id=contact_id)
-    land = {name: getattr(asked, name) for name in _LAND}
+    land = {name: getattr(asked, name) for name in _LAND} | {"kvk_id": kvk_id, "report_id": saved.report_id}
     field_id = _find_or_add(connection, fields, now, farmer_id=farmer_id, **land)
     card_id = None
     if asked.card.measured():

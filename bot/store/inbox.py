@@ -13,7 +13,7 @@ from bot.store.tables import inbox
 class Entry(Struct, frozen=True):
     key: str
     contact_id: int
-    message: Message
+    message: Message | None  # None once the farmer has deleted their data
     error: str | None = None
 
 

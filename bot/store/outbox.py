@@ -29,6 +29,7 @@ class Draft(Struct, frozen=True):
     reply: Reply
     due_at: datetime | None  # None: it left in the response to the request that it answers
     priority: int = LIVE
+    report_id: int | None = None
 
 
 class Letter(Struct, frozen=True):

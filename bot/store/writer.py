@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from msgspec import Struct
 from sqlalchemy import Connection, Engine
@@ -13,6 +13,7 @@ MAX_BATCH = 64  # of a few rows each, which keeps a transaction short
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
 Work = Callable[[Connection, list[Item]], Sequence[Result]]
 Rescue = Callable[[Connection, Item, Exception], Result]
 
@@ -49,6 +50,16 @@ class Writer:
             self._draining = asyncio.create_task(self._drain())
         return future
 
+    async def run(
+        self,
+        work: Callable[Concatenate[Connection, Arguments], Result],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        """`write`, for work that gains nothing from a batch."""
+        result: Result = await self.write(_call_each, lambda connection: work(connection, *args, **kwargs))
+        return result
+
     async def close(self) -> None:
         if self._draining:
             await self._draining
@@ -78,6 +89,10 @@ class Writer:
             for job, group in by_job.items():
                 results += zip(group, _run(connection, job, [each.item for each in group]), strict=True)
         return results
+
+
+def _call_each(connection: Connection, calls: list[Callable[[Connection], Any]]) -> list[Any]:
+    return [call(connection) for call in calls]
 
 
 def _run(connection: Connection, job: _Job, items: list[Any]) -> list[Any]:

@@ -3,6 +3,7 @@ import os
 import aiohttp
 import pytest
 
+from tests.service.fake_gateway import FakeGateway
 from tests.service.fake_telegram import FakeTelegram
 from tests.service.harness import Harness
 
@@ -20,6 +21,15 @@ async def telegram():
     yield fake
     await fake.stop()
     assert not fake.violations
+
+
+@pytest.fixture
+async def gateway():
+    """Turn it on with `await harness.start(**gateway.settings)`."""
+    fake = FakeGateway()
+    await fake.start()
+    yield fake
+    await fake.stop()
 
 
 @pytest.fixture

@@ -58,6 +58,10 @@ class FakeTelegram:
         message = self._message(chat_id, chat_type, **content)
         return {"update_id": next(self._ids), kind: message | {"from": _user(chat_id)}}
 
+    def contact(self, chat_id, phone, user_id=None):
+        card = {"phone_number": phone, "first_name": "Farmer"} | ({"user_id": user_id} if user_id else {})
+        return self.message(chat_id, contact=card)
+
     def tap(self, chat_id, data):
         query = {"id": str(next(self._ids)), "from": _user(chat_id), "chat_instance": "1", "data": data}
         self._taps.add(query["id"])
@@ -103,7 +107,11 @@ class FakeTelegram:
         return {"id": 7000000001, "is_bot": True, "first_name": "Bhumitra", "username": "bhumitra_bot"}
 
     async def sendMessage(self, chat_id, text, reply_markup='{"inline_keyboard": []}'):
-        keyboard = json.loads(reply_markup)["inline_keyboard"]
+        markup = json.loads(reply_markup)
+        keyboard = markup.get("inline_keyboard", [])
+        asks_contact = any(
+            button.get("request_contact") for row in markup.get("keyboard", []) for button in row
+        )
         require(text.strip(), "message text is empty")
         require(len(text) <= 4096, "message is too long")
         require(all(len(row) <= 8 for row in keyboard), "too many buttons in a row")
@@ -113,7 +121,7 @@ class FakeTelegram:
             require(
                 all(1 <= len(button["callback_data"].encode()) <= 64 for button in row), "BUTTON_DATA_INVALID"
             )
-        self.sent[int(chat_id)].append({"text": text, "keyboard": keyboard})
+        self.sent[int(chat_id)].append({"text": text, "keyboard": keyboard, "asks_contact": asks_contact})
         return self._message(int(chat_id), text=text)
 
     async def answerCallbackQuery(self, callback_query_id, text=""):

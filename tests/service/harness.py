@@ -100,6 +100,19 @@ class Harness:
         assert response.status == 200
         return (await response.json())["replies"]
 
+    async def link(self, chat_id, phone=PHONE):
+        """Shares the chat's own contact, and returns the replies."""
+        return await self.deliver(self.telegram.contact(chat_id, phone.removeprefix("+"), chat_id), chat_id)
+
+    async def pushed(self, **duration):
+        """Moves the clock, and sends every report that is due without waiting for the real seconds."""
+        self.clock.advance(**duration)
+        due = "SELECT id, attempts FROM reports WHERE due_at IS NOT NULL"
+        before = None
+        while before != (before := self.rows(due)):
+            await self.service.pusher.push_round()
+            await until(lambda: not self.column("SELECT id FROM reports WHERE leased"))
+
     async def all_sent(self):
         await until(lambda: not self.column("SELECT id FROM outbox WHERE status = 'waiting'"))
 

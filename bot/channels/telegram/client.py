@@ -27,6 +27,7 @@ LONG_POLL_S = 25
 class TelegramClient:
     def __init__(self, token: str, api_url: str) -> None:
         self.bot_id = token.partition(":")[0]
+        self.name: str | None = None  # known once Telegram has answered
         self._request = AiohttpRequest()
         self._bot = Bot(
             token,
@@ -53,6 +54,10 @@ class TelegramClient:
             return self.failure(error)
         return None
 
+    async def push(self, _message_id: str, chat_id: str, reply: Reply) -> Failure | None:
+        """Telegram takes no id by which to know a repeat."""
+        return await self.send(chat_id, reply)
+
     async def answer_tap(self, query_id: str, toast: str | None) -> None:
         text = toast and toast[: CallbackQueryLimit.ANSWER_CALLBACK_QUERY_TEXT_LENGTH]
         await self._try("answer a tap", self._bot.answer_callback_query(query_id, text))
@@ -68,7 +73,8 @@ class TelegramClient:
             await self._try("set the menu", self._bot.set_my_commands(commands_menu(language), None, code))
 
     async def username(self) -> str | None:
-        return (await self._bot.get_me()).username
+        self.name = (await self._bot.get_me()).username
+        return self.name
 
     async def set_webhook(self, url: str, secret: str) -> None:
         await self._bot.set_webhook(url, secret_token=secret, allowed_updates=KINDS)
@@ -97,6 +103,10 @@ class TelegramClient:
 
 def _keyboard(reply: Reply) -> str | None:
     """As JSON, because building python-telegram-bot's button objects costs more than the rest of a send."""
+    if reply.share_contact:  # which no inline button can do
+        button = {"text": reply.share_contact, "request_contact": True}
+        markup = {"keyboard": [[button]], "one_time_keyboard": True, "resize_keyboard": True}
+        return msgspec.json.encode(markup).decode()
     rows = [
         [{"text": button.label, "callback_data": button.data} for button in row]
         for row in button_rows(reply.buttons)

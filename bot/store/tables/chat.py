@@ -22,8 +22,10 @@ contacts = Table(
     Column("id", Id, primary_key=True),
     Column("channel", Text, nullable=False),
     Column("address", Text, nullable=False),  # a chat id, or a phone number in E.164
+    Column("phone", Text, index=True),  # proven: an SMS came from it, or the chat shared its own contact
     Column("language", Text),
     Column("stopped", Boolean, nullable=False),
+    Column("blocked", Boolean, nullable=False, default=False),  # it refused a push and has not written since
     Column("created_at", Moment, nullable=False),
     UniqueConstraint("address", "channel"),
 )
@@ -49,6 +51,8 @@ fields = Table(
     metadata,
     Column("id", Id, primary_key=True),
     owner("farmer_id", "farmers"),
+    Column("kvk_id", Id, ForeignKey("kvks.id", ondelete="SET NULL")),  # if empty, its district's
+    Column("report_id", Id, ForeignKey("reports.id", ondelete="SET NULL"), index=True),
     Column("district", Text),
     Column("taluka", Text),
     Column("water", Text),
@@ -57,6 +61,7 @@ fields = Table(
     Column("slope", Text),
     Column("area_acre", Double),
     Column("created_at", Moment, nullable=False),
+    Index(None, "kvk_id", "district"),
 )
 
 cards = Table(
@@ -91,6 +96,7 @@ inbox = Table(
 )
 
 _UNSENT = text("due_at IS NOT NULL")
+_PUSHED = text("report_id IS NOT NULL")
 
 outbox = Table(
     "outbox",
@@ -98,6 +104,7 @@ outbox = Table(
     Column("id", Id, primary_key=True),
     owner("contact_id", "contacts", index=False),
     Column("inbox_key", Text),  # the message that this answers
+    Column("report_id", Id, ForeignKey("reports.id", ondelete="SET NULL")),  # the report that this pushed
     Column("reply", Text, nullable=False),  # JSON
     Column("priority", Integer, nullable=False),  # the lowest goes first
     Column("status", Text, nullable=False),  # waiting, sent or failed
@@ -107,5 +114,6 @@ outbox = Table(
     Column("leased_until", Moment),
     Column("created_at", Moment, nullable=False),
     Index(None, "contact_id", "due_at"),
+    Index("ix_outbox_pushed", "report_id", sqlite_where=_PUSHED, postgresql_where=_PUSHED),
     Index("ix_outbox_unsent", "priority", "due_at", sqlite_where=_UNSENT, postgresql_where=_UNSENT),
 )

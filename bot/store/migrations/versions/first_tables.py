@@ -15,12 +15,45 @@ def upgrade() -> None:
         sa.Column("id", Id, nullable=False),
         sa.Column("channel", sa.Text(), nullable=False),
         sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("phone", sa.Text()),
         sa.Column("language", sa.Text()),
         sa.Column("stopped", sa.Boolean(), nullable=False),
+        sa.Column("blocked", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_contacts"),
         sa.UniqueConstraint("address", "channel", name="uq_contacts_address_channel"),
     )
+    op.create_index("ix_contacts_phone", "contacts", ["phone"])
+    op.create_table(
+        "kvks",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime()),
+        sa.PrimaryKeyConstraint("id", name="pk_kvks"),
+    )
+    op.create_table(
+        "login_attempts",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("username_hash", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_login_attempts"),
+    )
+    op.create_index("ix_login_attempts_address", "login_attempts", ["address"])
+    op.create_index("ix_login_attempts_created_at", "login_attempts", ["created_at"])
+    op.create_index("ix_login_attempts_username_hash", "login_attempts", ["username_hash"])
+    op.create_table(
+        "audit_trail",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("kvk_id", Id, nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["kvk_id"], ["kvks.id"], name="fk_audit_trail_kvk_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_audit_trail"),
+    )
+    op.create_index("ix_audit_trail_kvk_id_id", "audit_trail", ["kvk_id", "id"])
     op.create_table(
         "dialogs",
         sa.Column("contact_id", Id, nullable=False),
@@ -55,35 +88,258 @@ def upgrade() -> None:
     )
     op.create_index("ix_inbox_contact_id", "inbox", ["contact_id"])
     op.create_table(
-        "outbox",
+        "kvk_districts",
+        sa.Column("district", sa.Text(), nullable=False),
+        sa.Column("kvk_id", Id, nullable=False),
+        sa.ForeignKeyConstraint(["kvk_id"], ["kvks.id"], name="fk_kvk_districts_kvk_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("district", name="pk_kvk_districts"),
+    )
+    op.create_index("ix_kvk_districts_kvk_id", "kvk_districts", ["kvk_id"])
+    op.create_table(
+        "layouts",
+        sa.Column("kvk_id", Id, nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("answers", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["kvk_id"], ["kvks.id"], name="fk_layouts_kvk_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("kvk_id", "fingerprint", name="pk_layouts"),
+    )
+    op.create_table(
+        "link_codes",
+        sa.Column("hash", sa.Text(), nullable=False),
+        sa.Column("kvk_id", Id, nullable=False),
+        sa.Column("recipient", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["kvk_id"], ["kvks.id"], name="fk_link_codes_kvk_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("hash", name="pk_link_codes"),
+    )
+    op.create_index("ix_link_codes_recipient", "link_codes", ["recipient"])
+    op.create_table(
+        "link_guesses",
         sa.Column("id", Id, nullable=False),
         sa.Column("contact_id", Id, nullable=False),
-        sa.Column("inbox_key", sa.Text()),
-        sa.Column("reply", sa.Text(), nullable=False),
-        sa.Column("priority", sa.Integer(), nullable=False),
-        sa.Column("status", sa.Text(), nullable=False),
-        sa.Column("reason", sa.Text()),
-        sa.Column("attempts", sa.Integer(), nullable=False),
-        sa.Column("due_at", sa.DateTime()),
-        sa.Column("leased_until", sa.DateTime()),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
-            ["contact_id"], ["contacts.id"], name="fk_outbox_contact_id", ondelete="CASCADE"
+            ["contact_id"], ["contacts.id"], name="fk_link_guesses_contact_id", ondelete="CASCADE"
         ),
-        sa.PrimaryKeyConstraint("id", name="pk_outbox"),
+        sa.PrimaryKeyConstraint("id", name="pk_link_guesses"),
     )
-    op.create_index("ix_outbox_contact_id_due_at", "outbox", ["contact_id", "due_at"])
+    op.create_index("ix_link_guesses_contact_id", "link_guesses", ["contact_id"])
+    op.create_table(
+        "links",
+        sa.Column("recipient", sa.Text(), nullable=False),
+        sa.Column("kvk_id", Id, nullable=False),
+        sa.Column("contact_id", Id, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["contact_id"], ["contacts.id"], name="fk_links_contact_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["kvk_id"], ["kvks.id"], name="fk_links_kvk_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("recipient", "kvk_id", name="pk_links"),
+    )
+    op.create_index("ix_links_contact_id", "links", ["contact_id"])
+    op.create_table(
+        "staff",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("kvk_id", Id, nullable=False),
+        sa.Column("username", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("is_operator", sa.Boolean(), nullable=False),
+        sa.Column("language", sa.Text(), nullable=False),
+        sa.Column("password_hash", sa.Text()),
+        sa.Column("disabled", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["kvk_id"], ["kvks.id"], name="fk_staff_kvk_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_staff"),
+        sa.UniqueConstraint("username", name="uq_staff_username"),
+    )
+    op.create_index("ix_staff_kvk_id", "staff", ["kvk_id"])
     op.create_index(
-        "ix_outbox_unsent",
-        "outbox",
-        ["priority", "due_at"],
+        "ix_staff_operator",
+        "staff",
+        ["is_operator"],
+        unique=True,
+        sqlite_where=sa.text("is_operator"),
+        postgresql_where=sa.text("is_operator"),
+    )
+    op.create_table(
+        "uploads",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("kvk_id", Id, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text()),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("is_file", sa.Boolean(), nullable=False),
+        sa.Column("large", sa.Boolean(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("send", sa.Boolean(), nullable=False),
+        sa.Column("problem", sa.Text()),
+        sa.Column("tables", sa.Text(), nullable=False),
+        sa.Column("skipped", sa.Text(), nullable=False),
+        sa.Column("fill", sa.Text(), nullable=False),
+        sa.Column("total", sa.Integer(), nullable=False),
+        sa.Column("done", sa.Integer(), nullable=False),
+        sa.Column("seen_report_id", Id, nullable=False),
+        sa.Column("confirmed_at", sa.DateTime()),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["kvk_id"], ["kvks.id"], name="fk_uploads_kvk_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_uploads"),
+        sa.UniqueConstraint("kvk_id", "key", name="uq_uploads_kvk_id_key"),
+    )
+    op.create_index("ix_uploads_kvk_id", "uploads", ["kvk_id"])
+    op.create_table(
+        "api_keys",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("kvk_id", Id, nullable=False),
+        sa.Column("staff_id", Id, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("token_hash", sa.Text(), nullable=False),
+        sa.Column("ending", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("revoked_at", sa.DateTime()),
+        sa.ForeignKeyConstraint(["kvk_id"], ["kvks.id"], name="fk_api_keys_kvk_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["staff_id"], ["staff.id"], name="fk_api_keys_staff_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_api_keys"),
+        sa.UniqueConstraint("token_hash", name="uq_api_keys_token_hash"),
+    )
+    op.create_index("ix_api_keys_kvk_id", "api_keys", ["kvk_id"])
+    op.create_index("ix_api_keys_staff_id", "api_keys", ["staff_id"])
+    op.create_table(
+        "reports",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("kvk_id", Id, nullable=False),
+        sa.Column("upload_id", Id, nullable=False),
+        sa.Column("sample", sa.Text(), nullable=False),
+        sa.Column("phone", sa.Text()),
+        sa.Column("recipient", sa.Text(), nullable=False),
+        sa.Column("refused_by", sa.Text()),
+        sa.Column("language", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("sample_key", sa.Text()),
+        sa.Column("person_key", sa.Text()),
+        sa.Column("village", sa.Text()),
+        sa.Column("village_key", sa.Text(), nullable=False),
+        sa.Column("tested", sa.Integer(), nullable=False),
+        sa.Column("lacking", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("correction", sa.Boolean(), nullable=False),
+        sa.Column("opened", sa.Boolean(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text()),
+        sa.Column("detail", sa.Text()),
+        sa.Column("channel", sa.Text()),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.DateTime()),
+        sa.Column("leased", sa.Boolean(), nullable=False),
+        sa.Column("sent_at", sa.DateTime()),
+        sa.Column("issued_at", sa.DateTime(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["kvk_id"], ["kvks.id"], name="fk_reports_kvk_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["upload_id"], ["uploads.id"], name="fk_reports_upload_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_reports"),
+        sa.UniqueConstraint("kvk_id", "digest", name="uq_reports_kvk_id_digest"),
+    )
+    op.create_index(
+        "ix_reports_due",
+        "reports",
+        ["due_at"],
         sqlite_where=sa.text("due_at IS NOT NULL"),
         postgresql_where=sa.text("due_at IS NOT NULL"),
+    )
+    op.create_index("ix_reports_kvk_id", "reports", ["kvk_id"])
+    op.create_index("ix_reports_kvk_id_person_key", "reports", ["kvk_id", "person_key"])
+    op.create_index("ix_reports_kvk_id_sample_key", "reports", ["kvk_id", "sample_key"])
+    op.create_index("ix_reports_kvk_id_status", "reports", ["kvk_id", "status"])
+    op.create_index(
+        "ix_reports_kvk_id_village_key_village_tested_lacking",
+        "reports",
+        ["kvk_id", "village_key", "village", "tested", "lacking"],
+    )
+    op.create_index(
+        "ix_reports_queue",
+        "reports",
+        ["recipient", "id"],
+        sqlite_where=sa.text("due_at IS NOT NULL"),
+        postgresql_where=sa.text("due_at IS NOT NULL"),
+    )
+    op.create_index("ix_reports_recipient", "reports", ["recipient"])
+    op.create_index("ix_reports_upload_id", "reports", ["upload_id"])
+    op.create_index("ix_reports_upload_id_status", "reports", ["upload_id", "status"])
+    op.create_table(
+        "staff_links",
+        sa.Column("token_hash", sa.Text(), nullable=False),
+        sa.Column("purpose", sa.Text(), nullable=False),
+        sa.Column("staff_id", Id),
+        sa.Column("issuer_id", Id),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["issuer_id"], ["staff.id"], name="fk_staff_links_issuer_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["staff_id"], ["staff.id"], name="fk_staff_links_staff_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("token_hash", name="pk_staff_links"),
+    )
+    op.create_index("ix_staff_links_issuer_id", "staff_links", ["issuer_id"])
+    op.create_index("ix_staff_links_staff_id", "staff_links", ["staff_id"])
+    op.create_table(
+        "staff_sessions",
+        sa.Column("token_hash", sa.Text(), nullable=False),
+        sa.Column("staff_id", Id, nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["staff_id"], ["staff.id"], name="fk_staff_sessions_staff_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("token_hash", name="pk_staff_sessions"),
+    )
+    op.create_index("ix_staff_sessions_expires_at", "staff_sessions", ["expires_at"])
+    op.create_index("ix_staff_sessions_staff_id", "staff_sessions", ["staff_id"])
+    op.create_table(
+        "upload_files",
+        sa.Column("upload_id", Id, nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["upload_id"], ["uploads.id"], name="fk_upload_files_upload_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("upload_id", name="pk_upload_files"),
+    )
+    op.create_table(
+        "upload_rows",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("upload_id", Id, nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("table_index", sa.Integer(), nullable=False),
+        sa.Column("raw", sa.Text(), nullable=False),
+        sa.Column("sample", sa.Text()),
+        sa.Column("verdict", sa.Text(), nullable=False),
+        sa.Column("chosen", sa.Boolean(), nullable=False),
+        sa.Column("digest", sa.Text()),
+        sa.Column("phone", sa.Text()),
+        sa.Column("village_key", sa.Text()),
+        sa.Column("route", sa.Text()),
+        sa.Column("sms_parts", sa.Integer(), nullable=False),
+        sa.Column("report_id", Id),
+        sa.ForeignKeyConstraint(
+            ["upload_id"], ["uploads.id"], name="fk_upload_rows_upload_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_upload_rows"),
+        sa.UniqueConstraint("upload_id", "position", name="uq_upload_rows_upload_id_position"),
+    )
+    op.create_index("ix_upload_rows_report_id", "upload_rows", ["report_id"])
+    op.create_index("ix_upload_rows_upload_id_digest", "upload_rows", ["upload_id", "digest"])
+    op.create_index(
+        "ix_upload_rows_upload_id_phone_village_key", "upload_rows", ["upload_id", "phone", "village_key"]
+    )
+    op.create_index(
+        "ix_upload_rows_upload_id_verdict_position", "upload_rows", ["upload_id", "verdict", "position"]
     )
     op.create_table(
         "fields",
         sa.Column("id", Id, nullable=False),
         sa.Column("farmer_id", Id, nullable=False),
+        sa.Column("kvk_id", Id),
+        sa.Column("report_id", Id),
         sa.Column("district", sa.Text()),
         sa.Column("taluka", sa.Text()),
         sa.Column("water", sa.Text()),
@@ -95,9 +351,78 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(
             ["farmer_id"], ["farmers.id"], name="fk_fields_farmer_id", ondelete="CASCADE"
         ),
+        sa.ForeignKeyConstraint(["kvk_id"], ["kvks.id"], name="fk_fields_kvk_id", ondelete="SET NULL"),
+        sa.ForeignKeyConstraint(
+            ["report_id"], ["reports.id"], name="fk_fields_report_id", ondelete="SET NULL"
+        ),
         sa.PrimaryKeyConstraint("id", name="pk_fields"),
     )
     op.create_index("ix_fields_farmer_id", "fields", ["farmer_id"])
+    op.create_index("ix_fields_kvk_id_district", "fields", ["kvk_id", "district"])
+    op.create_index("ix_fields_report_id", "fields", ["report_id"])
+    op.create_table(
+        "outbox",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("contact_id", Id, nullable=False),
+        sa.Column("inbox_key", sa.Text()),
+        sa.Column("report_id", Id),
+        sa.Column("reply", sa.Text(), nullable=False),
+        sa.Column("priority", sa.Integer(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text()),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.DateTime()),
+        sa.Column("leased_until", sa.DateTime()),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["contact_id"], ["contacts.id"], name="fk_outbox_contact_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["report_id"], ["reports.id"], name="fk_outbox_report_id", ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_outbox"),
+    )
+    op.create_index("ix_outbox_contact_id_due_at", "outbox", ["contact_id", "due_at"])
+    op.create_index(
+        "ix_outbox_pushed",
+        "outbox",
+        ["report_id"],
+        sqlite_where=sa.text("report_id IS NOT NULL"),
+        postgresql_where=sa.text("report_id IS NOT NULL"),
+    )
+    op.create_index(
+        "ix_outbox_unsent",
+        "outbox",
+        ["priority", "due_at"],
+        sqlite_where=sa.text("due_at IS NOT NULL"),
+        postgresql_where=sa.text("due_at IS NOT NULL"),
+    )
+    op.create_table(
+        "report_changes",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("report_id", Id, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("before", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["report_id"], ["reports.id"], name="fk_report_changes_report_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_report_changes"),
+    )
+    op.create_index("ix_report_changes_report_id", "report_changes", ["report_id"])
+    op.create_table(
+        "report_terms",
+        sa.Column("report_id", Id, nullable=False),
+        sa.Column("term", sa.Text(), nullable=False),
+        sa.Column("kvk_id", Id, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["report_id"], ["reports.id"], name="fk_report_terms_report_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("report_id", "term", name="pk_report_terms"),
+    )
+    op.create_index("ix_report_terms_kvk_id_term_report_id", "report_terms", ["kvk_id", "term", "report_id"])
     op.create_table(
         "cards",
         sa.Column("id", Id, nullable=False),

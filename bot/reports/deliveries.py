@@ -1,0 +1,266 @@
+"""Confirmed reports: how far each has got, and what staff can still do about it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, get_args
+
+import msgspec
+from msgspec import structs
+from sqlalchemy import ColumnElement, Connection, Row, func, select
+
+from advisory.advice import Advice, advise
+from advisory.card import PARAMETERS, Card
+from advisory.dose import officer_ceiling
+from advisory.field import Field
+from bot.reports import filing, matching, rows
+from bot.reports.context import BATCH_ROWS, PAGE_ROWS, Context
+from bot.reports.routes import Addressee, previews, ways
+from bot.reports.views import Change, Delivery, LinkCode, NotFound, Page, Refused, ReportDetail, Status
+from bot.sheets.headers import PERSON
+from bot.sheets.samples import Sample, sample_of
+from bot.store import links
+from bot.store import reports as stored
+from bot.store.tables.reports import report_changes, reports, uploads
+
+MAX_REASON_CHARS = 500
+
+
+class Deliveries:
+    """Where both ids are optional, naming neither means all of the KVK's reports."""
+
+    def __init__(self, context: Context, bot_name: Callable[[], str | None]) -> None:
+        self._context = context
+        self._bot_name = bot_name
+        self._read, self._write = context.reader.run, context.writer.run
+
+    async def counts(self, kvk_id: int, upload_id: int | None = None) -> dict[Status, int]:
+        def count(connection: Connection) -> dict[Status, int]:
+            query = select(reports.c.status, func.count()).where(_scope(connection, kvk_id, upload_id))
+            return dict.fromkeys(get_args(Status), 0) | dict(
+                connection.execute(query.group_by("status")).tuples().all()
+            )
+
+        return await self._read(count)
+
+    async def page(
+        self,
+        kvk_id: int,
+        upload_id: int | None = None,
+        status: Status | None = None,
+        after: int | None = None,
+        limit: int = PAGE_ROWS,
+    ) -> Page[Delivery]:
+        only = [reports.c.status == status] if status else []
+        return await self._read(_page, kvk_id, upload_id, after, limit, *only)
+
+    def export(
+        self, kvk_id: int, upload_id: int | None = None, village: str | None = None
+    ) -> Iterator[Delivery]:
+        """All of them, a batch at a time. It blocks, so iterate in a thread."""
+        only = [] if village is None else [reports.c.village_key == matching.key(village)]
+        after: int | None = 0
+        while after is not None:
+            with self._context.reader.connect() as connection:
+                page = _page(connection, kvk_id, upload_id, after, BATCH_ROWS, *only)
+            yield from page.items
+            after = page.next
+
+    async def get(self, kvk_id: int, report_id: int) -> ReportDetail:
+        def detail(connection: Connection) -> ReportDetail:
+            row, context = find_report(connection, kvk_id, report_id), self._context
+            way = ways(connection, [Addressee(kvk_id, row.recipient, row.phone)], context.channels)
+            (push,) = previews([report := stored.report_of(row)], way, context.knowledge)
+            history = (
+                select(report_changes).filter_by(report_id=report_id).order_by(report_changes.c.id.desc())
+            )
+            changes = [
+                Change(
+                    each.kind,
+                    each.reason,
+                    each.author,
+                    msgspec.json.decode(each.before, type=Field),
+                    each.created_at,
+                )
+                for each in connection.execute(history)
+            ]
+            return ReportDetail(delivery_of(row), self._advice(report.field), push, changes)
+
+        return await self._read(detail)
+
+    async def retry(self, kvk_id: int, *, upload_id: int | None = None, report_id: int | None = None) -> int:
+        """Queues failed and held reports that now have a route, and a cancelled one if named. Says how many."""
+        statuses = ("failed", "held", "cancelled") if report_id else ("failed", "held")
+
+        def requeue(connection: Connection, batch: list[Row[Any]]) -> int:
+            addressees = [Addressee(kvk_id, row.recipient, row.phone) for row in batch]
+            found = ways(connection, addressees, self._context.channels)
+            again = [
+                (row, way)
+                for row, way in zip(batch, found, strict=True)
+                if way.to or row.status == "cancelled"
+            ]
+            for row, way in again:
+                stored.update(connection, row.id, **filing.queued(way, self._context.clock()))
+            return len(again)
+
+        return await self._in_batches(kvk_id, upload_id, report_id, statuses, requeue)
+
+    async def cancel(self, kvk_id: int, *, upload_id: int | None = None, report_id: int | None = None) -> int:
+        """Stops what has not left, and says how many. An upload's rows that are not yet reports stay rows."""
+
+        def cancel(connection: Connection, batch: list[Row[Any]]) -> int:
+            named = reports.update().where(reports.c.id.in_([row.id for row in batch]))
+            return connection.execute(named.values(**stored.resting("cancelled"))).rowcount
+
+        if upload_id is not None:
+            halt = (
+                uploads.update()
+                .filter_by(id=upload_id, kvk_id=kvk_id, status="sending")
+                .values(status="ready")
+            )
+            await self._write(lambda connection: connection.execute(halt).rowcount)
+        return await self._in_batches(kvk_id, upload_id, report_id, ("waiting", "held", "failed"), cancel)
+
+    async def correct(
+        self, kvk_id: int, report_id: int, values: Mapping[str, object], reason: str, author: str
+    ) -> None:
+        """Changes values, by clean name, and sends the report again. An empty value is removed."""
+        typed = sample_of(values, self._context.knowledge)
+        unread = (each for each in typed.flags if each.cause in ("word_unused", "bad_date"))
+        if problems := (*typed.errors, *(gap for gap in typed.gaps if gap.cause != "missing"), *unread):
+            raise Refused("bad_values", problems)
+
+        def correct(connection: Connection) -> None:
+            row = find_report(connection, kvk_id, report_id)
+            before = stored.sample_of(row)
+            sample = _merged(before, typed, [{"p2o5": "p", "k2o": "k"}.get(name, name) for name in values])
+            if sample.phone and row.refused_by == stored.phone_hash(row.id, sample.phone):
+                raise Refused("disowned")
+            if all(getattr(sample, name) == getattr(before, name) for name in (*PERSON, "field")):
+                raise Refused("unchanged")
+            filing.revise(
+                connection, self._context, row, sample, "correction", reason[:MAX_REASON_CHARS], author
+            )
+
+        await self._write(correct)
+
+    async def override(
+        self,
+        kvk_id: int,
+        report_id: int,
+        dose_kg_ha: tuple[float, float, float] | None,
+        reason: str,
+        author: str,
+    ) -> None:
+        """Sends the report with the officer's N, P2O5 and K2O in place of ours; with None, ours again."""
+        if not reason.strip():
+            raise Refused("no_reason")
+
+        def override(connection: Connection) -> None:
+            row = find_report(connection, kvk_id, report_id)
+            sample = stored.sample_of(row)
+            if not ((advice := self._advice(sample.field)) and advice.dose):
+                raise Refused("no_dose")
+            ceiling = officer_ceiling(advice.dose.general)
+            if dose_kg_ha and not all(0 <= kg <= most for kg, most in zip(dose_kg_ha, ceiling, strict=True)):
+                raise Refused("above_ceiling")
+            if dose_kg_ha == sample.field.officer_dose:
+                raise Refused("unchanged")
+            sample = structs.replace(sample, field=structs.replace(sample.field, officer_dose=dose_kg_ha))
+            filing.revise(
+                connection, self._context, row, sample, "override", reason[:MAX_REASON_CHARS], author
+            )
+
+        await self._write(override)
+
+    async def link_code(self, kvk_id: int, report_id: int) -> LinkCode:
+        """Whoever uses it first gets this KVK's reports for the report's phone. It cannot be shown again."""
+        now = self._context.clock()
+
+        def issue(connection: Connection) -> str:
+            return links.issue(connection, kvk_id, find_report(connection, kvk_id, report_id).recipient, now)
+
+        code, name = await self._write(issue), self._bot_name()
+        return LinkCode(code, name and f"https://t.me/{name}?start={code}", now + links.CODE_LASTS)
+
+    def _advice(self, field: Field) -> Advice | None:
+        return advise([field], self._context.knowledge)[0] if field.district and field.crop else None
+
+    async def _in_batches(
+        self,
+        kvk_id: int,
+        upload_id: int | None,
+        report_id: int | None,
+        statuses: tuple[Status, ...],
+        work: Callable[[Connection, list[Row[Any]]], int],
+    ) -> int:
+        def some(connection: Connection, status: Status, after: int) -> tuple[int, int]:
+            query = select(reports).filter_by(status=status, leased=False).where(reports.c.id > after)
+            query = query.where(_scope(connection, kvk_id, upload_id, report_id)).order_by("id")
+            batch = list(connection.execute(query.limit(BATCH_ROWS)))
+            return (batch[-1].id, work(connection, batch)) if batch else (0, 0)
+
+        total = 0
+        for status in statuses:
+            after = -1
+            while after:
+                after, count = await self._write(some, status, after)
+                total += count
+        return total
+
+
+def find_report(connection: Connection, kvk_id: int, report_id: int) -> Row[Any]:
+    if row := connection.execute(
+        stored.WITH_KVK.where(reports.c.id == report_id, reports.c.kvk_id == kvk_id)
+    ).first():
+        return row
+    raise NotFound
+
+
+def delivery_of(row: Row[Any]) -> Delivery:
+    plain = {name: getattr(row, name) for name in Delivery.__struct_fields__ if name != "sample"}
+    return Delivery(sample=stored.sample_of(row), **plain)
+
+
+def _scope(
+    connection: Connection, kvk_id: int, upload_id: int | None, report_id: int | None = None
+) -> ColumnElement[bool]:
+    if report_id is not None:
+        return reports.c.id == int(find_report(connection, kvk_id, report_id).id)
+    if upload_id is not None:
+        return reports.c.upload_id == int(rows.find_upload(connection, kvk_id, upload_id).id)
+    return reports.c.kvk_id == kvk_id
+
+
+def _page(
+    connection: Connection,
+    kvk_id: int,
+    upload_id: int | None,
+    after: int | None,
+    limit: int,
+    *only: ColumnElement[bool],
+) -> Page[Delivery]:
+    query = select(reports).where(_scope(connection, kvk_id, upload_id), reports.c.id > (after or 0), *only)
+    found = connection.execute(query.order_by("id").limit(limit + 1)).all()
+    return Page([delivery_of(row) for row in found[:limit]], found[limit - 1].id if found[limit:] else None)
+
+
+def _merged(before: Sample, typed: Sample, names: list[str]) -> Sample:
+    """`before`, with the named values as in `typed`."""
+    kept = {name: value for name, value in before.field.card.measured().items() if name not in names}
+    facts = {name: getattr(typed.field, name) for name in names if name in Field.__struct_fields__}
+    if "crop" in facts and facts["crop"] != before.field.crop:  # these described the other crop
+        facts = {name: getattr(typed.field, name) for name in ("variety", "duration", "ratoon")} | facts
+    field = structs.replace(before.field, card=Card.of(kept | typed.field.card.measured()), **facts)
+    return structs.replace(
+        before,
+        field=field,
+        readings=(*(each for each in before.readings if each.parameter in kept), *typed.readings),
+        gaps=tuple(
+            {gap.name: gap for gap in (*typed.gaps, *before.gaps) if not getattr(field, gap.name)}.values()
+        ),
+        flags=(
+            *(flag for flag in before.flags if flag.name not in names),
+            *(flag for flag in typed.flags if flag.name in PARAMETERS),
+        ),
+        **{name: getattr(typed, name) for name in names if name in PERSON},
+    )

@@ -1,0 +1,116 @@
+"""Long work, on DBOS in our own database. A job is queued in the transaction that calls for it."""
+
+import asyncio
+import logging
+import socket
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
+from typing import Any
+
+from dbos import DBOS, DBOSClient
+from sqlalchemy import Connection, Engine
+
+from bot.background import Background
+
+log = logging.getLogger(__name__)
+
+APPLICATION_VERSION = "1"  # fixed, or an upgrade would strand the jobs under way
+QUEUES = ("small", "large")  # so that a walk-in farmer never waits behind a district's sheet
+ATTEMPTS = 5
+
+Job = Callable[[int], Coroutine[Any, Any, None]]
+
+
+class Jobs:
+    """A job takes a row's id. It may be started again at any point, so it keeps its progress in that row.
+
+    DBOS is one to a process, and so is a running `Jobs`.
+    """
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._jobs: dict[str, tuple[Job, Job]] = {}
+        self._running = Background()
+        self._stopping = False
+
+    def register(self, name: str, job: Job, give_up: Job) -> None:
+        self._jobs[name] = job, give_up
+
+    def enqueue(self, connection: Connection, name: str, row_id: int, *, large: bool) -> None:
+        self._client.enqueue_in_transaction(
+            connection,
+            {"workflow_name": name, "queue_name": QUEUES[large], "app_version": APPLICATION_VERSION},
+            row_id,
+        )
+
+    def wake(self) -> None:
+        """After the commit, to save the wait for the next poll."""
+        for queue in QUEUES:
+            DBOS.wake_queue(queue)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        self._loop = asyncio.get_running_loop()
+        try:
+            await asyncio.to_thread(self._launch)
+            yield
+        finally:
+            self._stopping = True
+            await self._running.stop()
+            await asyncio.to_thread(DBOS.destroy, destroy_registry=True)
+
+    def _launch(self) -> None:
+        url = self._engine.url.render_as_string(hide_password=False)
+        alone = self._engine.dialect.name == "sqlite"
+        DBOS(
+            config={
+                "name": "bhumitra",
+                "system_database_url": url,
+                "application_version": APPLICATION_VERSION,
+                "executor_id": "only" if alone else socket.gethostname(),
+                "log_level": "WARNING",
+                "notification_listener_polling_interval_sec": 0.1,  # a shutdown waits for it
+            }
+        )
+        for name, (job, give_up) in self._jobs.items():
+            self._define(name, job, give_up)
+        DBOS.migrate(url)
+        self._client = DBOSClient(system_database_engine=self._engine)
+        for queue in QUEUES:
+            self._client.register_queue(queue, worker_concurrency=1)
+        DBOS.launch()
+
+    def _define(self, name: str, job: Job, give_up: Job) -> None:
+        @DBOS.step(name=f"{name}_step", retries_allowed=True, max_attempts=ATTEMPTS)
+        def attempt(row_id: int) -> None:
+            self._on_loop(job(row_id))
+
+        @DBOS.workflow(name=name)
+        def workflow(row_id: int) -> None:
+            try:
+                attempt(row_id)
+            except Exception:
+                log.exception("The job %s failed for row %d", name, row_id)
+                self._on_loop(give_up(row_id))
+            DBOS.run_step({"name": "purge"}, _purge_finished)
+
+    def _on_loop(self, work: Coroutine[Any, Any, None]) -> None:
+        """Jobs write through the one writer, where they queue with live turns and cannot lock them out."""
+
+        async def watched() -> bool:
+            if self._stopping:
+                work.close()
+                return False
+            task = self._running.start(work)
+            await asyncio.wait([task])
+            if not task.cancelled():
+                task.result()  # raises the job's error
+            return not task.cancelled()
+
+        if not asyncio.run_coroutine_threadsafe(watched(), self._loop).result():
+            raise SystemExit  # ends this thread, and leaves the job for the next start
+
+
+def _purge_finished() -> None:
+    finished = DBOS.list_workflows(status=["SUCCESS", "ERROR"], load_input=False, load_output=False)
+    DBOS.delete_workflows([each.workflow_id for each in finished])

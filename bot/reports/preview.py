@@ -1,0 +1,133 @@
+"""What an upload would send, before anything is sent."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import get_args
+
+from sqlalchemy import Connection, distinct, func, select
+
+from bot.reports import rows
+from bot.reports.context import BATCH_ROWS, PAGE_ROWS, Context
+from bot.reports.views import NotFound, Page, Route, SharedPhone, Totals, UploadRow, Verdict
+from bot.sheets import cells
+from bot.store import reports as stored
+from bot.store.tables.reports import reports, upload_rows
+
+MAX_VILLAGES = 10
+
+
+class Preview:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    async def totals(self, kvk_id: int, upload_id: int) -> Totals:
+        return await self._context.reader.run(_totals, kvk_id, upload_id)
+
+    async def rows(
+        self,
+        kvk_id: int,
+        upload_id: int,
+        verdicts: Collection[Verdict] = (),
+        after: int | None = None,
+        limit: int = PAGE_ROWS,
+    ) -> Page[UploadRow]:
+        """In the sheet's order; all of them unless `verdicts` are named."""
+        return await self._context.reader.run(self._page, kvk_id, upload_id, verdicts, after, limit)
+
+    async def row(self, kvk_id: int, upload_id: int, row_id: int) -> UploadRow:
+        page = await self._context.reader.run(self._page, kvk_id, upload_id, (), None, 1, id=row_id)
+        if not page.items:
+            raise NotFound
+        return page.items[0]
+
+    def refused(self, kvk_id: int, upload_id: int) -> Iterator[UploadRow]:
+        """All of them, for a download. It blocks, so iterate in a thread."""
+        after: int | None = 0
+        while after is not None:
+            with self._context.reader.connect() as connection:
+                page = self._page(connection, kvk_id, upload_id, ("refused",), after, BATCH_ROWS)
+            yield from page.items
+            after = page.next
+
+    def _page(
+        self,
+        connection: Connection,
+        kvk_id: int,
+        upload_id: int,
+        verdicts: Collection[Verdict],
+        after: int | None,
+        limit: int,
+        **only: int,
+    ) -> Page[UploadRow]:
+        upload = rows.upload_of(rows.find_upload(connection, kvk_id, upload_id))
+        if upload.status in ("asking", "failed", "discarded"):
+            return Page([], None)
+        query = (
+            select(upload_rows).filter_by(upload_id=upload_id, **only).order_by("position").limit(limit + 1)
+        )
+        wanted = upload_rows.c.verdict.in_(verdicts) if verdicts else upload_rows.c.verdict != "unread"
+        found = connection.execute(query.where(wanted, upload_rows.c.position >= (after or 0))).all()
+        samples = {row.id: rows.decode_sample(row.sample) for row in found[:limit] if row.sample}
+        sendable = {row.id: row.report_id for row in found[:limit] if row.verdict in rows.SENDABLE}
+        drafts = [(samples[row_id], report_id) for row_id, report_id in sendable.items()]
+        pushes = dict(zip(sendable, rows.pushes(connection, self._context, kvk_id, drafts), strict=True))
+        replaced = select(reports).where(reports.c.id.in_(list(sendable.values())))
+        earlier = {row.id: stored.sample_of(row) for row in connection.execute(replaced)}
+        items = [
+            UploadRow(
+                id=row.id,
+                table_index=row.table_index,
+                verdict=row.verdict,
+                cells=[
+                    (header, cells.text(cell))
+                    for header, cell in rows.padded(rows.decode_raw(row.raw), upload, row.table_index)
+                ],
+                sample=samples[row.id],
+                push=pushes.get(row.id),
+                report_id=row.report_id,
+                earlier=earlier.get(row.report_id) if row.verdict in ("changed", "correction") else None,
+            )
+            for row in found
+            if row.id in samples
+        ]
+        return Page(items, found[limit].position if found[limit:] else None)
+
+
+def _totals(connection: Connection, kvk_id: int, upload_id: int) -> Totals:
+    rows.find_upload(connection, kvk_id, upload_id)
+    verdicts = Counter[Verdict](dict.fromkeys(get_args(Verdict), 0))
+    routes = Counter[Route](dict.fromkeys(get_args(Route), 0))
+    sms_parts = 0
+    groups = select(*upload_rows.c["verdict", "route"], func.count(), func.sum(upload_rows.c.sms_parts))
+    for verdict, route, count, parts in connection.execute(
+        groups.where(upload_rows.c.upload_id == upload_id).group_by("verdict", "route")
+    ):
+        verdicts[verdict] += count
+        if verdict in rows.TO_SEND:
+            routes[route] += count
+            sms_parts += parts
+    return Totals(dict(verdicts), dict(routes), sms_parts, _shared_phones(connection, upload_id))
+
+
+def _shared_phones(connection: Connection, upload_id: int) -> list[SharedPhone]:
+    """Such a number is often a clerk's or a dealer's, typed in for farmers who gave none."""
+    own = select(upload_rows.c.phone).filter_by(upload_id=upload_id)
+    shared = (
+        own.add_columns(func.count())
+        .where(upload_rows.c.phone.is_not(None))
+        .group_by("phone")
+        .having(func.count(distinct(upload_rows.c.village_key)) > 1)
+        .order_by(func.count().desc())
+        .limit(PAGE_ROWS)
+    )
+
+    def villages(phone: str) -> list[str]:
+        one_each = (
+            own.with_only_columns(func.min(upload_rows.c.sample))
+            .filter_by(phone=phone)
+            .group_by("village_key")
+        )
+        samples = map(rows.decode_sample, connection.scalars(one_each.limit(MAX_VILLAGES)))
+        return [sample.village for sample in samples if sample.village]
+
+    return [SharedPhone(phone, villages(phone), count) for phone, count in connection.execute(shared).all()]
