@@ -8,11 +8,13 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
+from bot.api import app as api
 from bot.desk.accounts import joining, keys, kvks, login, staff
 from bot.desk.accounts.passwords import Passwords
 from bot.desk.gate import JOIN, STATIC, Gate, check_csrf, is_desk
 from bot.desk.officer import admin
 from bot.desk.rendering import render, voice_of
+from bot.reports.views import NotFound
 from bot.store import accounts
 from bot.store import accounts_tokens as tokens
 
@@ -30,9 +32,11 @@ def mount(service: "Service") -> None:
     for router in (staff.router, keys.router, kvks.router):
         desk.include_router(router, dependencies=[Depends(admin)])
     app.include_router(desk)
+    api.mount(app)
     app.mount(STATIC.rstrip("/"), StaticFiles(packages=[("bot.desk", "static")]))
     app.add_middleware(Gate, service=service)
     app.exception_handler(HTTPException)(_refused)
+    app.exception_handler(NotFound)(_not_found)
     app.exception_handler(RequestValidationError)(_invalid)
 
 
@@ -57,6 +61,10 @@ async def _refused(request: Request, error: HTTPException) -> Response:
     }.get(error.status_code, say("Something in that request could not be read. Go back and try again."))
     message = usual if error.detail == HTTPException(error.status_code).detail else error.detail
     return render(request, "error.html", error.status_code, status=error.status_code, message=message)
+
+
+async def _not_found(request: Request, _: NotFound) -> Response:
+    return await _refused(request, HTTPException(404))
 
 
 async def _invalid(request: Request, error: RequestValidationError) -> Response:

@@ -58,7 +58,9 @@ class Gate:
 
     async def _holder(self, token: str) -> Officer | None:
         service = self._service
-        row = await service.read(lambda connection: tokens.session_holder(connection, token, service.clock()))
+        row = await service.reader.run(
+            lambda connection: tokens.session_holder(connection, token, service.clock())
+        )
         return Officer(**row._asdict(), service=service) if row else None
 
 

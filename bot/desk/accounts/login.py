@@ -107,7 +107,7 @@ async def _checked(request: Request, username: str, password: str) -> Row[Any] |
     ):
         minutes = tokens.TRY_WINDOW.seconds // 60
         raise HTTPException(429, say("Too many wrong tries. Wait {minutes} minutes.", minutes=minutes))
-    account = await service.read(lambda connection: accounts.find(connection, username=username))
+    account = await service.reader.run(lambda connection: accounts.find(connection, username=username))
     stored = account.password_hash if account and not account.disabled else None
     return account if await passwords_of(request).verify(stored, password) else None
 
