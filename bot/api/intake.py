@@ -97,8 +97,8 @@ async def read_body(request: Request, how: Reading) -> Rows | File:
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         expected = "Send a JSON object of columns, a list of them, or a form with a `file`"
         raise HTTPException(422, f"{expected}: {error}") from None
-    is_single = isinstance(given, dict)
-    return Rows([_cells(each, how) for each in ([given] if is_single else given)], is_single)
+    rows = [given] if isinstance(given, dict) else given
+    return Rows([_cells(each, how) for each in rows], isinstance(given, dict))
 
 
 def asked(say: Voice, query: Problem) -> str:
