@@ -169,20 +169,17 @@ def _apply(
     connection: Connection, conversation: Conversation, effect: Effect, channel: Channel, now: datetime
 ) -> None:
     contact_id = conversation.contact_id
-    if isinstance(effect, OpenReport | DisownReport | SaveAdvice):
-        if effect.report_id and not reports.is_theirs(connection, conversation, effect.report_id):
-            if not isinstance(effect, SaveAdvice):  # it was taken from this number since the dialog saw it
-                return
-            effect = structs.replace(effect, report_id=None)
     match effect:
         case SetLanguage(language):
             conversation.contact = structs.replace(conversation.contact, language=language)
             contacts.save(connection, contact_id, language=language)
         case SetStopped(stopped):
             contacts.set_stopped(connection, conversation, stopped)
-        case SaveAdvice(report_id=report_id):
-            kvk_id = reports.kvk_of(connection, report_id) if report_id else conversation.kvk_id
-            farms.save_advice(connection, contact_id, effect, kvk_id, now)
+        case SaveAdvice(report_id=grew_from):
+            # The report may have been taken from this number since the dialog opened it.
+            kvk_id = reports.kvk_of(connection, conversation, grew_from) if grew_from else None
+            saved = effect if kvk_id else structs.replace(effect, report_id=None)
+            farms.save_advice(connection, contact_id, saved, kvk_id or conversation.kvk_id, now)
         case ShowReport(report_id):
             reports.mark_sent(connection, report_id, channel, now)
         case OpenReport(report_id):

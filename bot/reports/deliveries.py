@@ -36,7 +36,7 @@ class Deliveries:
         def count(connection: Connection) -> dict[Status, int]:
             query = select(reports.c.status, func.count()).where(_scope(connection, kvk_id, upload_id))
             return dict.fromkeys(get_args(Status), 0) | dict(
-                connection.execute(query.group_by("status")).tuples().all()
+                connection.execute(query.group_by("status")).all()
             )
 
         return await self._read(count)
@@ -87,8 +87,8 @@ class Deliveries:
         return await self._read(detail)
 
     async def retry(self, kvk_id: int, *, upload_id: int | None = None, report_id: int | None = None) -> int:
-        """Queues failed and held reports that now have a route, and a cancelled one if named. Says how many."""
-        statuses = ("failed", "held", "cancelled") if report_id else ("failed", "held")
+        """Queues the failed and held that have a route, and a cancelled one if named. Says how many."""
+        statuses: tuple[Status, ...] = ("failed", "held", "cancelled") if report_id else ("failed", "held")
 
         def requeue(connection: Connection, batch: list[Row[Any]]) -> int:
             addressees = [Addressee(kvk_id, row.recipient, row.phone) for row in batch]

@@ -19,6 +19,7 @@ from bot.store import reports as stored
 from bot.store.tables import advice, contacts, farmers, fields, inbox, outbox
 from bot.store.tables.reports import links, report_terms, reports
 from bot.store.tables.staff import kvk_districts
+from bot.wording.tokens import normalise
 
 MAX_QUERY_WORDS = 6
 MAX_MESSAGES = 200
@@ -32,7 +33,7 @@ class Farmers:
         self._read = context.reader.run
 
     async def search(self, kvk_id: int, query: str, limit: int = PAGE_ROWS) -> Found:
-        """By the starts of words in a name, village or sample id, or of a phone. With no query, the newest."""
+        """By the starts of words in a name, village or sample id, or of a phone. Else the newest."""
         return await self._read(_search, kvk_id, query[: cells.MAX_CELL_CHARS], limit)
 
     async def of_report(self, kvk_id: int, report_id: int) -> Farmer:
@@ -80,7 +81,7 @@ def _owned(kvk_id: int) -> ColumnElement[bool]:
 
 
 def _search(connection: Connection, kvk_id: int, query: str, limit: int) -> Found:
-    digits = re.sub(r"[\s()-]", "", cells.ascii_digits(query))
+    digits = re.sub(r"[\s()-]", "", normalise(query))
     number = re.fullmatch(r"(?:\+91|(?:91|0)(?=\d{10}$))?(\d{5,10})", digits)
     words = matching.words(query)[:MAX_QUERY_WORDS]
     ids = [*(_report_ids(connection, kvk_id, [number[1]], limit) if number else ())]

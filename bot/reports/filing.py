@@ -55,8 +55,8 @@ def add(
         | {"recipient": stored.new_recipient(sample.phone), "issued_at": now, "created_at": now}
         for sample, way in zip(samples, found, strict=True)
     ]
-    ids = dict(
-        connection.execute(reports.insert().returning(reports.c.digest, reports.c.id), rows).tuples().all()
+    ids: dict[str, int] = dict(
+        connection.execute(reports.insert().returning(reports.c.digest, reports.c.id), rows).all()
     )
     report_ids = [ids[row["digest"]] for row in rows]
     _index(connection, kvk.id, dict(zip(report_ids, samples, strict=True)))

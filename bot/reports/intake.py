@@ -142,7 +142,7 @@ class Intake:
         def if_reading(connection: Connection) -> bool:
             if reading := connection.scalar(select(uploads.c.status).filter_by(id=upload_id)) == "reading":
                 work(connection, *args, **kwargs)
-            return reading
+            return bool(reading)
 
         return await self._context.writer.run(if_reading)
 

@@ -45,13 +45,14 @@ class Preview:
         after: int | None = 0
         while after is not None:
             with self._context.reader.connect() as connection:
-                page = self._page(connection, kvk_id, upload_id, ("refused",), after, BATCH_ROWS)
+                page = self._page(connection, kvk_id, upload_id, ["refused"], after, BATCH_ROWS)
             yield from page.items
             after = page.next
 
     def _page(
         self,
         connection: Connection,
+        /,
         kvk_id: int,
         upload_id: int,
         verdicts: Collection[Verdict],
@@ -99,7 +100,7 @@ def _totals(connection: Connection, kvk_id: int, upload_id: int) -> Totals:
     routes = Counter[Route](dict.fromkeys(get_args(Route), 0))
     sms_parts = 0
     groups = select(*upload_rows.c["verdict", "route"], func.count(), func.sum(upload_rows.c.sms_parts))
-    for verdict, route, count, parts in connection.execute(
+    for verdict, route, count, parts, *_ in connection.execute(
         groups.where(upload_rows.c.upload_id == upload_id).group_by("verdict", "route")
     ):
         verdicts[verdict] += count

@@ -27,7 +27,8 @@ Reason = Literal[
     "no_route", "no_phone", "stopped", "blocked", "refused", "unreachable", "disowned", "deleted"
 ]
 Refusal = Literal[
-    "wrong_state", "key_reused", "bad_values", "no_reason", "no_dose", "above_ceiling", "unchanged", "disowned"
+    "wrong_state", "key_reused", "bad_values", "no_reason", "no_dose", "above_ceiling", "unchanged",
+    "disowned",
 ]  # fmt: skip
 
 

@@ -5,14 +5,15 @@ from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
-from sqlalchemy import Connection, Engine, create_engine, event
+from sqlalchemy import Connection, Engine, QueuePool, create_engine, event
 from sqlalchemy.exc import ArgumentError
 
 BUSY_TIMEOUT_MS = 5000
+MAX_EXTRA_CONNECTIONS = 45  # more than the threads that read, so the writer always gets one
 
 
 def open_database(url: str) -> Engine:
-    engine = create_engine(url, hide_parameters=True, max_overflow=-1)
+    engine = create_engine(url, hide_parameters=True, poolclass=QueuePool, max_overflow=MAX_EXTRA_CONNECTIONS)
     if engine.dialect.name == "sqlite":
         _create_private_file(engine.url.database)
         event.listen(engine, "connect", _make_durable)

@@ -79,13 +79,11 @@ def resting(status: str, reason: str | None = None, detail: str | None = None) -
     return {"status": status, "reason": reason, "detail": detail, "due_at": None, "leased": False}
 
 
-def is_theirs(connection: Connection, conversation: Conversation, report_id: int) -> bool:
+def kvk_of(connection: Connection, conversation: Conversation, report_id: int) -> int | None:
+    """None unless the report is addressed to this contact."""
     theirs = addressed_to(conversation.contact_id, conversation.phone)
-    return bool(connection.scalar(select(reports.c.id).filter_by(id=report_id).where(theirs)))
-
-
-def kvk_of(connection: Connection, report_id: int) -> int | None:
-    return connection.scalar(select(reports.c.kvk_id).filter_by(id=report_id))
+    kvk_id: int | None = connection.scalar(select(reports.c.kvk_id).filter_by(id=report_id).where(theirs))
+    return kvk_id
 
 
 def new_recipient(phone: str | None) -> str:

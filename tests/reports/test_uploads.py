@@ -1,0 +1,149 @@
+import asyncio
+
+import pytest
+
+from bot.reports.views import NotFound, Refused
+from bot.sheets.problems import SheetError
+from tests.reports.lab import phone, sample, sheet
+from tests.service.harness import until
+
+
+async def test_the_preview_is_what_goes_and_nothing_goes_before_confirming(bot, lab, gateway):
+    upload = await lab.upload(sample(1), sample(2, crop=""), sample(3, ph=72), sample(4, phone=""))
+    await bot.pushed()
+    rows, totals = await lab.rows(upload), await lab.preview.totals(lab.id, upload.id)
+    assert [row.verdict for row in rows] == ["new", "new", "refused", "new"]
+    assert (totals.routes["sms"], totals.routes["no_phone"]) == (2, 1)
+    assert totals.sms_parts == rows[0].push.sms_parts + rows[1].push.sms_parts >= 2
+    assert not gateway.sent and not await bot.service.reports.farmers.villages(lab.id)
+
+    await lab.confirm(upload)
+    assert gateway.sent == {phone(1): [rows[0].push.text], phone(2): [rows[1].push.text]}
+    assert "KVK Thanjavur" in rows[0].push.text
+    assert "Murugan" not in rows[0].push.text and "Orathur" not in rows[0].push.text
+
+    (refused,) = lab.preview.refused(lab.id, upload.id)
+    await lab.uploads.mend(lab.id, upload.id, refused.id, {refused.cells.index(("ph", "72")): "7.2"})
+    await bot.pushed()
+    assert phone(3) not in gateway.sent
+    await lab.confirm(upload)
+    assert [len(texts) for texts in gateway.sent.values()] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("ids", [{}, {"sample_id": ""}], ids=["with ids", "without ids"])
+async def test_a_mended_sheet_sends_only_what_is_new_and_offers_what_changed(lab, gateway, ids):
+    await lab.send(sample(1, **ids), sample(1, **ids), sample(2, **ids), sample(3, ph=72, **ids))
+    other_field = sample(1, sample_id="S-9", n=480, area_acre=1) | ids
+    again = await lab.upload(other_field, sample(3, **ids), sample(2, k=90, **ids), sample(1, **ids))
+    assert await lab.verdicts(again) == ["new", "new", "changed", "duplicate"]
+    await lab.confirm(again)
+    assert [len(gateway.sent[phone(number)]) for number in (1, 2, 3)] == [2, 1, 1]
+
+    await lab.uploads.choose(lab.id, again.id, "correction")
+    offered = (await lab.rows(again))[2]
+    await lab.confirm(again)
+    assert offered.earlier.field.card.k_kg_ha == 300
+    assert gateway.sent[phone(2)][1:] == [offered.push.text]
+    assert [each.correction for each in await lab.reports()] == [False, True, False, False]
+
+
+async def test_a_reused_sample_id_is_another_sample(lab):
+    await lab.send(sample(1))
+    assert await lab.verdicts(await lab.upload(sample(2, sample_id="S-1", p=30))) == ["new"]
+
+
+async def test_two_previews_of_one_sheet_send_once(lab, gateway):
+    first, second = await lab.upload(sample(1), sample(2)), await lab.upload(sample(1), sample(2, k=90))
+    await lab.confirm(first)
+    await lab.confirm(second)
+    assert await lab.verdicts(second) == ["duplicate", "changed"]
+    assert len(gateway.ids) == 2
+
+
+async def test_a_layout_answer_is_remembered_for_that_kvk_alone(lab, other_lab):
+    per_acre = [sample(number, n=60 + number) for number in range(8)]
+    upload = await lab.upload(*per_acre)
+    assert upload.status == "asking"
+    with pytest.raises(Refused):
+        await lab.uploads.confirm(lab.id, upload.id)
+    await lab.uploads.correct_layout(lab.id, upload.id, 0, {}, [(name, "kg/acre") for name in "npk"])
+    assert (await lab.settled(upload.id)).status == "ready"
+    assert (await lab.rows(upload))[0].sample.field.card.n_kg_ha == pytest.approx(148.3, abs=0.1)
+    assert (await lab.upload(*per_acre)).status == "ready"
+    assert (await other_lab.upload(*per_acre)).status == "asking"
+
+
+async def test_fill_shared_phones_and_discard(bot, lab):
+    upload = await lab.upload(sample(1, crop=""), sample(2, phone=phone(1), village="Budalur"))
+    with pytest.raises(SheetError):
+        await lab.uploads.set_fill(lab.id, upload.id, {"crop": "moonweed"})
+    await lab.uploads.set_fill(lab.id, upload.id, {"crop": "groundnut"})
+    await lab.settled(upload.id)
+    assert [row.sample.field.crop for row in await lab.rows(upload)] == ["groundnut", "rice"]
+    (shared,) = (await lab.preview.totals(lab.id, upload.id)).shared_phones
+    assert (shared.phone, sorted(shared.villages)) == (phone(1), ["Budalur", "Orathur"])
+    await lab.uploads.discard(lab.id, upload.id)
+    await until(lambda: not bot.count("upload_rows"))
+    assert not (await lab.uploads.recent(lab.id)).items
+
+
+async def test_an_unreadable_file_fails_with_its_cause(lab):
+    upload = await lab.uploads.create(lab.id, "scan.pdf", b"%PDF-1.7")
+    upload = await lab.settled(upload.id)
+    assert (upload.status, upload.problem.cause) == ("failed", "unreadable")
+
+
+async def test_records_with_a_key_are_taken_once(bot, lab, gateway):
+    def create(records):
+        return lab.uploads.create(lab.id, "API", records, key="k", send=True)
+
+    first, second = await asyncio.gather(create([sample(1)]), create([sample(1)]))
+    assert first.id == second.id and (await lab.settled(first.id)).status == "confirmed"
+    with pytest.raises(Refused, match="key_reused"):
+        await create([sample(2)])
+    await bot.pushed()
+    assert list(gateway.sent) == [phone(1)]
+
+
+async def test_jobs_go_on_after_a_restart_and_are_purged(bot, lab):
+    upload = await lab.uploads.create(lab.id, "big.csv", sheet(*map(sample, range(1500))), send=True)
+    await until(lambda: bot.count("upload_rows"))
+    await bot.start(sms_gateway_url=None)
+    await until(lambda: bot.count("reports"))
+    await bot.start()
+    assert (await lab.settled(upload.id)).status == "confirmed"
+    assert (
+        bot.count("reports") == bot.count("upload_rows") == len(list(lab.deliveries.export(lab.id))) == 1500
+    )
+    await until(lambda: bot.count("workflow_status") == 1)
+
+
+async def test_no_operation_reaches_another_kvk(lab, other_lab):
+    upload = await lab.send(sample(1), sample(2, ph=72))
+    (report,), row, stranger = await lab.reports(), (await lab.rows(upload))[1], other_lab.id
+    for attempt in (
+        lab.uploads.get(stranger, upload.id),
+        lab.uploads.confirm(stranger, upload.id),
+        lab.uploads.discard(stranger, upload.id),
+        lab.uploads.set_fill(stranger, upload.id, {}),
+        lab.uploads.correct_layout(stranger, upload.id, 0, {}, []),
+        lab.uploads.mend(stranger, upload.id, row.id, {}),
+        lab.uploads.choose(stranger, upload.id, "new"),
+        lab.preview.totals(stranger, upload.id),
+        lab.preview.rows(stranger, upload.id),
+        lab.preview.row(stranger, upload.id, row.id),
+        lab.deliveries.counts(stranger, upload.id),
+        lab.deliveries.page(stranger, upload.id),
+        lab.deliveries.get(stranger, report.id),
+        lab.deliveries.retry(stranger, report_id=report.id),
+        lab.deliveries.cancel(stranger, upload_id=upload.id),
+        lab.deliveries.correct(stranger, report.id, {"ph": "7"}, "why", "who"),
+        lab.deliveries.override(stranger, report.id, (1, 1, 1), "why", "who"),
+        lab.deliveries.link_code(stranger, report.id),
+        lab.farmers.of_report(stranger, report.id),
+        lab.farmers.villages(stranger, upload.id),
+    ):
+        with pytest.raises(NotFound):
+            await attempt
+    assert not (await lab.farmers.search(stranger, "murugan")).reports
+    assert not await other_lab.reports()
