@@ -9,10 +9,12 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from bot.api import app as api
+from bot.api.intake import MAX_BODY_BYTES
 from bot.desk.accounts import joining, keys, kvks, login, staff
 from bot.desk.accounts.passwords import Passwords
 from bot.desk.gate import JOIN, STATIC, Gate, check_csrf, is_desk
 from bot.desk.officer import admin
+from bot.desk.pages import ROUTERS
 from bot.desk.rendering import render, voice_of
 from bot.reports.views import NotFound
 from bot.store import accounts
@@ -29,6 +31,8 @@ def mount(service: "Service") -> None:
     desk = APIRouter(dependencies=[Depends(check_csrf)], include_in_schema=False)
     for router in (login.router, joining.router):
         desk.include_router(router)
+    for router in ROUTERS:
+        desk.include_router(router, max_body_size=MAX_BODY_BYTES)  # they take sheets
     for router in (staff.router, keys.router, kvks.router):
         desk.include_router(router, dependencies=[Depends(admin)])
     app.include_router(desk)

@@ -93,3 +93,9 @@ async def test_pages_load_nothing_from_elsewhere_and_are_not_kept(admin):
         assert headers["content-security-policy"].startswith("default-src 'none'")
         assert "unsafe" not in headers["content-security-policy"]
         assert headers["cache-control"] == "no-store"
+
+
+async def test_staff_may_send_a_large_form_and_a_stranger_may_not(admin, stranger):
+    large = {"file": ("lab.csv", b"ph,n\n" + b" " * 1_000_000)}
+    assert (await admin.submit("/desk/uploads", files=large)).status_code == 200
+    assert (await stranger.submit("/desk/login", files=large)).status_code == 413
