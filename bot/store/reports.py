@@ -7,7 +7,7 @@ from secrets import token_hex
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, Row, and_, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, select
 
 from bot.sheets.samples import Sample
 from bot.store.contacts import Channel, Conversation
@@ -46,10 +46,8 @@ def report_of(row: Row[Any]) -> Report:
 
 def addressed_to(contact_id: int, phone: str | None) -> ColumnElement[bool]:
     linked = select(links.c.recipient).filter_by(contact_id=contact_id)
-    by_code = and_(
-        reports.c.recipient.in_(linked),
-        tuple_(reports.c.recipient, reports.c.kvk_id).in_(linked.add_columns(links.c.kvk_id)),
-    )
+    same_kvk = linked.filter_by(recipient=reports.c.recipient, kvk_id=reports.c.kvk_id).exists()
+    by_code = reports.c.recipient.in_(linked) & same_kvk  # the first finds them by index
     return by_code | (reports.c.recipient == phone) if phone else by_code
 
 

@@ -88,7 +88,7 @@ reports = Table(
     owner("upload_id", "uploads"),
     Column("sample", Text, nullable=False),  # JSON, without the phone
     Column("phone", Text),
-    Column("recipient", Text, nullable=False, index=True),  # the phone, or a random name for want of one
+    Column("recipient", Text, nullable=False),  # the phone, or a random name for want of one
     Column("refused_by", Text),  # the hash of a phone that it was taken from
     Column("language", Text, nullable=False),
     Column("digest", Text, nullable=False),
@@ -112,6 +112,7 @@ reports = Table(
     Column("issued_at", Moment, nullable=False),
     Column("created_at", Moment, nullable=False),
     UniqueConstraint("kvk_id", "digest"),
+    Index(None, "recipient", "kvk_id"),
     Index(None, "kvk_id", "sample_key"),
     Index(None, "kvk_id", "person_key"),
     Index(None, "kvk_id", "status"),

@@ -263,7 +263,7 @@ def upgrade() -> None:
         sqlite_where=sa.text("due_at IS NOT NULL"),
         postgresql_where=sa.text("due_at IS NOT NULL"),
     )
-    op.create_index("ix_reports_recipient", "reports", ["recipient"])
+    op.create_index("ix_reports_recipient_kvk_id", "reports", ["recipient", "kvk_id"])
     op.create_index("ix_reports_upload_id", "reports", ["upload_id"])
     op.create_index("ix_reports_upload_id_status", "reports", ["upload_id", "status"])
     op.create_table(
