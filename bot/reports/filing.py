@@ -58,7 +58,7 @@ def add(
     ids: dict[str, int] = dict(
         connection.execute(reports.insert().returning(reports.c.digest, reports.c.id), rows).all()
     )
-    report_ids = [ids[row["digest"]] for row in rows]
+    report_ids = [ids[str(row["digest"])] for row in rows]
     _index(connection, kvk.id, dict(zip(report_ids, samples, strict=True)))
     return report_ids
 

@@ -173,7 +173,9 @@ async def test_text_and_labels_arrive_as_they_were_written(telegram):
     text = 'pH 6.5 (N-P) <b>*1*</b> 50% + a&b=c "\\ मराठी'
     async with TelegramClient(TOKEN, telegram.url) as client:
         await client.send("1", Reply(text, (Button(text, "a"),)))
-    assert telegram.sent[1] == [{"text": text, "keyboard": [[{"text": text, "callback_data": "a"}]]}]
+    assert telegram.sent[1] == [
+        {"text": text, "keyboard": [[{"text": text, "callback_data": "a"}]], "asks_contact": False}
+    ]
 
 
 async def test_the_fake_refuses_button_data_over_64_bytes(telegram):
