@@ -9,8 +9,6 @@ from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 from sqlalchemy import Connection, select
 from sqlalchemy.exc import OperationalError
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
-from starlette.types import ASGIApp, Receive, Scope, Send
 
 from advisory.knowledge import Knowledge
 from bot.background import Background
@@ -27,7 +25,6 @@ from bot.reports.entry import Reports
 from bot.reports.jobs import Jobs
 from bot.reports.pusher import Push, Pusher, release_leases
 from bot.settings import Settings
-from bot.sheets.files import MAX_MB, MB
 from bot.store import outbox, tables
 from bot.store.contacts import Channel
 from bot.store.database import open_database
@@ -39,7 +36,6 @@ log = logging.getLogger(__name__)
 
 TELEGRAM_WEBHOOK = "/webhooks/telegram"
 MAX_BODY_BYTES = 256 * 1024
-MAX_UPLOAD_BYTES = (MAX_MB + 1) * MB  # a file and its wrapping
 SHUTDOWN_GRACE_S = 5
 
 
@@ -80,7 +76,6 @@ class Service:
         self._jobs = Jobs(self.engine)
         self.reports = Reports(context, self._jobs, lambda: self._telegram and self._telegram[0].name)
         self.pusher = Pusher(context, senders, self._sends)
-        self.app.add_middleware(_room_for_uploads)  # added first, so it runs inside the desk's gate
         desk.mount(self)
 
     def _add_telegram(self, settings: Settings) -> tuple[TelegramClient, TelegramReceiver] | None:
@@ -120,16 +115,6 @@ class Service:
 
     async def _health(self, _: Request) -> JSONResponse:
         return JSONResponse({"status": await self.writer.write(_probe, None)})
-
-
-def _room_for_uploads(app: ASGIApp) -> ASGIApp:
-    """Only staff who have signed in may send the desk a large body."""
-    roomy = RequestBodyLimitMiddleware(app, MAX_UPLOAD_BYTES)
-
-    async def choose(scope: Scope, receive: Receive, send: Send) -> None:
-        await (roomy if scope.get("state", {}).get("officer") else app)(scope, receive, send)
-
-    return choose
 
 
 def _gateway(settings: Settings) -> SmsGateway | None:
