@@ -82,3 +82,11 @@ def advise(
         language=lang,
     )
     raise typer.Exit(code)
+
+
+@app.command()
+def reset_password(username: Annotated[str, typer.Argument(help="By default the first admin.")] = "") -> None:
+    """Print a one-time link that sets a new desk password."""
+    from bot.desk import recover
+
+    recover.reset_password(username)

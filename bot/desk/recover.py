@@ -1,6 +1,5 @@
 """The way back in for an admin who is locked out. It needs the server's own access to the database."""
 
-import typer
 from sqlalchemy import Connection
 
 from bot.clock import system_clock
@@ -12,7 +11,7 @@ from bot.store.database import open_database
 from bot.wording.language import N_
 
 
-def reset_password(username: str = typer.Argument("", help="Default: the first admin.")) -> None:
+def reset_password(username: str) -> None:
     """Print a one-time link that sets a new password."""
     settings = Settings()
     with open_database(settings.database_url).begin() as connection:
@@ -28,7 +27,3 @@ def _offer(connection: Connection, username: str, site: str) -> str:
     audit.add(connection, account.kvk_id, "bhumitra", N_("Reset a password"), account.username, now)
     token = tokens.add_link(connection, "password", now, account.id)
     return f"A new password for {account.username}: {site}{JOIN}{token}"
-
-
-if __name__ == "__main__":
-    typer.run(reset_password)
