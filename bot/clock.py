@@ -1,7 +1,9 @@
 """The time, passed as an argument so that it can be moved."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone
+
+IST = timezone(timedelta(hours=5, minutes=30))
 
 Clock = Callable[[], datetime]
 

@@ -23,6 +23,7 @@ from bot.dialog.messages import (
     Medium,
     Message,
     OpenReport,
+    Plot,
     Reply,
     SaveAdvice,
     SetLanguage,
@@ -175,10 +176,10 @@ def _apply(
             contacts.save(connection, contact_id, language=language)
         case SetStopped(stopped):
             contacts.set_stopped(connection, conversation, stopped)
-        case SaveAdvice(report_id=grew_from):
+        case SaveAdvice(Plot(report_id=grew_from) as plot):
             # The report may have been taken from this number since the dialog opened it.
             kvk_id = reports.kvk_of(connection, conversation, grew_from) if grew_from else None
-            saved = effect if kvk_id else structs.replace(effect, report_id=None)
+            saved = effect if kvk_id else structs.replace(effect, plot=structs.replace(plot, report_id=None))
             farms.save_advice(connection, contact_id, saved, kvk_id or conversation.kvk_id, now)
         case ShowReport(report_id):
             reports.mark_sent(connection, report_id, channel, now)

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from advisory.card import Parameter
 from advisory.dose_table import DayBasis
-from advisory.plan import Application
+from advisory.products import Application
 from advisory.risks import Estimate
 from advisory.suitability.grades import Suitability
 from bot.api.intake import MAX_JSON_MB, MAX_JSON_ROWS

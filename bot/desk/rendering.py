@@ -1,6 +1,6 @@
 """Turns a template into a page in the reader's language, and carries a notice across a redirect."""
 
-from datetime import datetime, timedelta, timezone
+from datetime import datetime
 from functools import cache
 from typing import Literal
 from urllib.parse import quote, unquote
@@ -11,10 +11,10 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from bot.clock import IST
 from bot.desk.gate import HOME, SESSION_COOKIE, csrf_token, here, set_cookie
 from bot.wording.language import LOCALES, Language, Voice, voice
 
-IST = timezone(timedelta(hours=5, minutes=30))
 FLASH_COOKIE = "desk_flash"
 MAX_FLASH_CHARACTERS = 400  # quoted Tamil takes 9 bytes a character, and a cookie holds 4,096
 

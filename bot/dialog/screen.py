@@ -1,7 +1,6 @@
 """A screen is what we say next. Each of its choices carries the draft that it leads to."""
 
 from collections.abc import Callable, Sequence
-from datetime import timedelta, timezone
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,12 +8,11 @@ from msgspec.structs import replace
 from advisory.field import Field
 from advisory.knowledge import Knowledge
 from advisory.units import Reading, Resolved
+from bot.clock import IST
 from bot.dialog.dates import SaidDay
 from bot.dialog.messages import Context, Effect
 from bot.dialog.state import Draft
 from bot.wording.language import Voice, voice
-
-INDIA = timezone(timedelta(hours=5, minutes=30))
 
 
 class Move(Struct, frozen=True):
@@ -62,7 +60,7 @@ class Scene:
         district = draft.field.district
         self.kvk = context.kvk_for(district, draft.report_id) if district else None
         self.knowledge: Knowledge = self.kvk.knowledge if self.kvk else context.knowledge
-        self.today = context.now.astimezone(INDIA).date()
+        self.today = context.now.astimezone(IST).date()
         self.say: Voice = voice(draft.language or "en")
         self.by_sms = context.medium == "sms"
         self.resolved: Resolved = self.knowledge.resolve(draft.readings)

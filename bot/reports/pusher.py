@@ -3,13 +3,14 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping
-from datetime import datetime, time, timedelta, timezone
+from datetime import datetime, time, timedelta
 from typing import Any
 
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import Connection, Row, exists
 
 from bot.background import Background
+from bot.clock import IST
 from bot.courier import Failure
 from bot.dialog.messages import Reply
 from bot.reports.context import Context
@@ -22,7 +23,6 @@ from bot.store.tables.reports import reports
 
 log = logging.getLogger(__name__)
 
-IST = timezone(timedelta(hours=5, minutes=30))
 OPENS, CLOSES = time(8), time(21)
 ROUND_S = 1.0  # a chat gets one report a round, which is Telegram's limit
 REPORTS_PER_ROUND = 20  # of Telegram's 30 a second, leaving the rest to live replies

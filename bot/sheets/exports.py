@@ -10,6 +10,7 @@ import msgspec
 import xlsxwriter
 
 from advisory.card import PARAMETERS
+from advisory.plan import by_stage
 from bot.sheets import wording
 from bot.sheets.records import Record
 from bot.wording import plan
@@ -81,7 +82,7 @@ def _block(record: Record, say: Voice) -> Iterable[str]:
     if dose := record["dose_kg_ha"]:
         npk = ":".join(say.number(round(kg, 1)) for kg in dose.values())
         yield f"N:P2O5:K2O {npk} {say.name('unit', 'kg_ha')}"
-    for when, group in plan.by_stage(record["products"]).items():
+    for when, group in by_stage(record["products"]).items():
         amounts = (f"{say.name('product', each.product)} {plan.weight(farmer, each.kg)}" for each in group)
         yield f"{plan.stage(farmer, when, record['days_from'])}: {', '.join(amounts)}"
     if assumed := record["assumptions"]:

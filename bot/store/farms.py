@@ -19,9 +19,12 @@ def save_advice(
     connection: Connection, contact_id: int, saved: SaveAdvice, kvk_id: int | None, now: datetime
 ) -> None:
     """Records the advice. A field or a card that the farmer already has is not stored again."""
-    asked, given = saved.field, saved.advice
+    asked, given = saved.plot.field, saved.advice
     farmer_id = _find_or_add(connection, farmers, now, contact_id=contact_id)
-    land = {name: getattr(asked, name) for name in _LAND} | {"kvk_id": kvk_id, "report_id": saved.report_id}
+    land = {name: getattr(asked, name) for name in _LAND} | {
+        "kvk_id": kvk_id,
+        "report_id": saved.plot.report_id,
+    }
     field_id = _find_or_add(connection, fields, now, farmer_id=farmer_id, **land)
     card_id = None
     if asked.card.measured():
