@@ -44,7 +44,7 @@ async def preview(
     }
     if only:
         return show(request, "rows", upload=upload, only=only, page=pages[only])
-    gaps = {gap.name for row in pages["send"].items for gap in row.sample.gaps if gap.cause == "missing"}
+    gaps = [{gap.name for gap in row.sample.gaps if gap.cause == "missing"} for row in pages["send"].items]
     return show(
         request,
         "preview",
@@ -53,7 +53,7 @@ async def preview(
         pages=pages,
         columns=columns,
         fillable=FILLABLE,
-        lacking=[name for name in FILLABLE if name in gaps],
+        lacking=[name for name in FILLABLE if gaps and all(name in each for each in gaps)],
     )
 
 
