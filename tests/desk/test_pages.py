@@ -168,3 +168,20 @@ async def test_the_sample_sheet_and_the_refused_rows_can_be_uploaded(admin):
     await upload(admin)
     page = await upload(admin, (await admin.get("/desk/uploads/2/refused.xlsx")).content, "again.xlsx")
     assert "cannot be 78" in page.text
+
+
+async def test_a_changed_row_waits_for_a_choice(admin, sent):
+    page = await upload(admin, SHEET.replace("210", "600"))
+    assert "210 → <b>600</b>" in page.text and "Confirm and send" not in page.text
+    assert "Confirm and send" in (await admin.submit("/desk/uploads/2/choose", choice="correction")).text
+    assert "Nothing was sent" in (await admin.submit("/desk/uploads/2/discard")).text
+
+
+async def test_a_waiting_message_is_cancelled_and_queued_again(bot, admin):
+    bot.clock.advance(hours=-4)  # before 08:00
+    await upload(admin)
+    await admin.submit("/desk/uploads/1/confirm")
+    assert "Messages cancelled: 1" in (await admin.submit("/desk/uploads/1/cancel")).text
+    assert "Messages queued again: 1" in (await admin.submit(f"{REPORT}/retry")).text
+    assert "Messages cancelled: 1" in (await admin.submit(f"{REPORT}/cancel")).text
+    assert trail(bot)[-2:] == ["Cancelled an upload's messages", "Cancelled a report"]
