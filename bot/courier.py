@@ -22,6 +22,7 @@ MAX_BACKOFF_S = 60
 GIVE_UP_AFTER = timedelta(days=1)
 SWEEP_EVERY_S = 1.0
 CONTACTS_PER_SWEEP = 25  # so that a backlog stays under Telegram's 30 messages a second
+PICTURES_PER_ROUND, PICTURE_PAUSE_S = 2, 0.1
 
 
 class Failure(Struct, frozen=True):
@@ -44,6 +45,7 @@ class Courier:
         self._writer = writer
         self._clock = clock
         self._background = background
+        self._pictures_may_wait = asyncio.Event()
 
     def dispatch(self, parcel: Parcel) -> None:
         self._background.start(self._deliver(parcel))
@@ -52,14 +54,19 @@ class Courier:
         """Starts on what a crash or a failed send left behind."""
         for parcel in await self._writer.write(self._lease_due, CONTACTS_PER_SWEEP):
             self.dispatch(parcel)
+        self._pictures_may_wait.set()
 
     async def keep_sweeping(self) -> None:
-        while True:
-            try:
-                await self.sweep()
-            except Exception as error:
-                log.error("The outbox cannot be read: %s", error)
-            await asyncio.sleep(SWEEP_EVERY_S)
+        await asyncio.gather(
+            _repeat(self.sweep, SWEEP_EVERY_S), _repeat(self._send_pictures, PICTURE_PAUSE_S)
+        )
+
+    async def _send_pictures(self) -> None:
+        """A few at a time, so that a backlog costs live turns no more than one picture does."""
+        await self._pictures_may_wait.wait()
+        self._pictures_may_wait.clear()
+        parcels = await self._writer.run(outbox.lease_pictures, self._clock(), PICTURES_PER_ROUND)
+        await asyncio.gather(*map(self._deliver, parcels))
 
     async def _deliver(self, parcel: Parcel | None) -> None:
         while parcel:
@@ -70,6 +77,7 @@ class Courier:
                 else:
                     receipts.append(self._receipt(letter, await self._send(parcel.to, letter.reply)))
             parcel = await self._writer.write(self._settle, _Report(parcel.contact_id, receipts))
+        self._pictures_may_wait.set()
 
     async def _send(self, to: Address, reply: Reply) -> Failure | None:
         try:
@@ -99,3 +107,12 @@ class Courier:
         now = self._clock()
         due = (outbox.contacts_due(connection, list(self.senders), now, limit) for limit in limits)
         return [list(outbox.lease(connection, contact_ids, now).values()) for contact_ids in due]
+
+
+async def _repeat(work: Callable[[], Awaitable[None]], pause_s: float) -> None:
+    while True:
+        try:
+            await work()
+        except Exception as error:
+            log.error("The outbox cannot be read: %s", error)
+        await asyncio.sleep(pause_s)

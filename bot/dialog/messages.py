@@ -55,6 +55,7 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     text: str
     buttons: tuple[Button, ...] = ()
     share_contact: str | None = None  # the label of a button that shares the farmer's own number
+    picture: str | None = None  # a card's words as JSON, drawn as it is sent; the text is its caption
 
 
 class SetLanguage(Struct, frozen=True):

@@ -12,13 +12,14 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct, structs
-from sqlalchemy import Connection, bindparam, exists, select
+from sqlalchemy import ColumnElement, Connection, Executable, bindparam, exists, select
 
 from bot.dialog.messages import Reply
 from bot.store.contacts import Address, Channel
 from bot.store.tables import contacts, outbox
 
 LIVE = 0  # the priority of a reply that a farmer is waiting for
+PICTURE = 9  # pictures wait for every text, and are leased only by `lease_pictures`
 LEASE = timedelta(seconds=60)
 LETTERS_PER_LEASE = 4  # few enough to go within the lease, even if each is slow
 
@@ -66,11 +67,32 @@ _UNSENT = (
     .where(outbox.c.contact_id.in_(bindparam("contact_ids")), outbox.c.due_at.is_not(None))
     .order_by(outbox.c.contact_id, outbox.c.priority, outbox.c.id)
 )
+_IS_PICTURE = outbox.c.priority + 0 == PICTURE  # the sum keeps a query off the index of the whole backlog
+_UNSENT_TEXTS = _UNSENT.where(outbox.c.priority != PICTURE)
+_UNSENT_PICTURES = _UNSENT.where(_IS_PICTURE)
+_DROP_PICTURES = outbox.delete().where(
+    outbox.c.contact_id.in_(bindparam("contact_ids")),
+    outbox.c.due_at.is_not(None),
+    _IS_PICTURE,
+    outbox.c.leased_until.is_(None),
+)
 _LEASE = outbox.update().where(outbox.c.id.in_(bindparam("ids"))).values(leased_until=bindparam("until"))
 _SETTLE = outbox.update().where(outbox.c.id == bindparam("letter_id")).values(leased_until=None)
 
 
-def add(connection: Connection, drafts: Iterable[Draft], now: datetime) -> None:
+def picture(contact_id: int, reply: Reply, now: datetime, report_id: int | None = None) -> Draft:
+    return Draft(contact_id, None, reply, now, PICTURE, report_id)
+
+
+def add(connection: Connection, drafts: Collection[Draft], now: datetime) -> None:
+    """A picture replaces an unsent one, and so does a report's text, which may be its correction."""
+    newest = {draft.contact_id: draft for draft in drafts if draft.priority == PICTURE}
+    if newest:
+        connection.execute(_DROP_PICTURES, {"contact_ids": list(newest)})
+    for draft in drafts:
+        if draft.report_id:
+            outdated = _DROP_PICTURES.where(outbox.c.report_id == draft.report_id)
+            connection.execute(outdated, {"contact_ids": [draft.contact_id]})
     rows = [
         {
             **structs.asdict(draft),
@@ -80,6 +102,7 @@ def add(connection: Connection, drafts: Iterable[Draft], now: datetime) -> None:
             "created_at": now,
         }
         for draft in drafts
+        if draft.priority != PICTURE or draft is newest[draft.contact_id]
     ]
     if rows:
         connection.execute(outbox.insert(), rows)
@@ -92,8 +115,43 @@ def replies_to(connection: Connection, contact_id: int, inbox_key: str) -> tuple
 
 def lease(connection: Connection, contact_ids: Collection[int], now: datetime) -> dict[int, Parcel]:
     """For each of these contacts, the front of their most urgent queue that can go now."""
+    return _lease(connection, _UNSENT_TEXTS, contact_ids, now)
+
+
+def lease_pictures(connection: Connection, now: datetime, limit: int) -> list[Parcel]:
+    """The oldest pictures of contacts who have had all their replies. STOP ends those not asked for."""
+    ahead = outbox.alias()
+    waits = exists().where(
+        ahead.c.contact_id == outbox.c.contact_id,
+        ahead.c.due_at.is_not(None),
+        (ahead.c.priority == LIVE) | ((ahead.c.priority == PICTURE) & (ahead.c.id < outbox.c.id)),
+    )
+    query = (
+        select(outbox.c.contact_id, (contacts.c.stopped & outbox.c.report_id.is_not(None)).label("unwanted"))
+        .join(contacts)
+        .where(outbox.c.priority == PICTURE, outbox.c.due_at <= now, _is_free(now), ~waits)
+        .order_by(outbox.c.due_at)
+        .limit(limit)
+    )
+    due = connection.execute(query).all()
+    if unwanted := [row.contact_id for row in due if row.unwanted]:
+        connection.execute(_DROP_PICTURES.where(outbox.c.report_id.is_not(None)), {"contact_ids": unwanted})
+    return (
+        list(_lease(connection, _UNSENT_PICTURES, [row.contact_id for row in due], now).values())
+        if due
+        else []
+    )
+
+
+def _is_free(now: datetime) -> ColumnElement[bool]:
+    return outbox.c.leased_until.is_(None) | (outbox.c.leased_until <= now)
+
+
+def _lease(
+    connection: Connection, letters_of: Executable, contact_ids: Collection[int], now: datetime
+) -> dict[int, Parcel]:
     parcels: dict[int, Parcel] = {}
-    unsent = connection.execute(_UNSENT, {"contact_ids": list(contact_ids)}).all()
+    unsent = connection.execute(letters_of, {"contact_ids": list(contact_ids)}).all()
     for (contact_id, _), queue in groupby(unsent, attrgetter("contact_id", "priority")):
         ready = takewhile(lambda row: row.due_at <= now and (row.leased_until or now) <= now, queue)
         if contact_id not in parcels and (rows := list(islice(ready, LETTERS_PER_LEASE))):
@@ -120,7 +178,8 @@ def contacts_due(
         select(outbox.c.contact_id)
         .where(
             outbox.c.due_at <= now,
-            outbox.c.leased_until.is_(None) | (outbox.c.leased_until <= now),
+            outbox.c.priority < PICTURE,
+            _is_free(now),
             exists().where(contacts.c.id == outbox.c.contact_id, contacts.c.channel.in_(channels)),
             ~exists().where(
                 ahead.c.contact_id == outbox.c.contact_id,

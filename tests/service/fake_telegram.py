@@ -5,9 +5,11 @@ import json
 import re
 from collections import defaultdict, deque
 from contextlib import suppress
+from io import BytesIO
 from itertools import count
 
 from aiohttp import web
+from PIL import Image
 
 TOKEN = "7000000001:AAFake-token_for_the_tests_0123456789"
 
@@ -31,6 +33,7 @@ class FakeTelegram:
         self.calls = []  # the name of every method called
         self.violations = []  # calls that broke the API's rules
         self.sent = defaultdict(list)  # by chat
+        self.photos = defaultdict(list)  # by chat
         self.answered = {}  # the toast, by the tap's id
         self.menus = {}  # by language code or chat
         self.webhook = None
@@ -123,6 +126,18 @@ class FakeTelegram:
             )
         self.sent[int(chat_id)].append({"text": text, "keyboard": keyboard, "asks_contact": asks_contact})
         return self._message(int(chat_id), text=text)
+
+    async def sendPhoto(self, chat_id, photo, caption="", disable_notification="false"):
+        require(isinstance(photo, web.FileField), "there is no photo in the request")
+        content = photo.file.read()
+        require(content.startswith((b"\x89PNG", b"\xff\xd8")), "IMAGE_PROCESS_FAILED")
+        require(len(content) <= 10 * 2**20, "file is too big")
+        size = Image.open(BytesIO(content)).size
+        require(sum(size) <= 10_000 and max(size) <= 20 * min(size), "PHOTO_INVALID_DIMENSIONS")
+        require(len(caption) <= 1024, "message caption is too long")
+        after_texts = len(self.sent[int(chat_id)])
+        self.photos[int(chat_id)].append({"content": content, "caption": caption, "after_texts": after_texts})
+        return self._message(int(chat_id), caption=caption)
 
     async def answerCallbackQuery(self, callback_query_id, text=""):
         require(callback_query_id in self._taps, "query is too old or query ID is invalid")

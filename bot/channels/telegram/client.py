@@ -16,6 +16,7 @@ from bot.channels.telegram.updates import KINDS, Update
 from bot.courier import Failure
 from bot.dialog.messages import Reply
 from bot.logs import redact
+from bot.pictures import studio
 from bot.wording.language import Language
 from bot.wording.notices import commands_menu
 
@@ -45,11 +46,21 @@ class TelegramClient:
         await self._request.shutdown()
 
     async def send(self, chat_id: str, reply: Reply) -> Failure | None:
+        if reply.picture:
+            return await self._send_picture(chat_id, await studio.png(reply.picture), reply.text)
         *opening, last = pages(reply.text, MessageLimit.MAX_TEXT_LENGTH) or [reply.text]
         try:
             for page in opening:
                 await self._bot.send_message(chat_id, page)
             await self._bot.send_message(chat_id, last, api_kwargs={"reply_markup": _keyboard(reply)})
+        except TelegramError as error:
+            return self.failure(error)
+        return None
+
+    async def _send_picture(self, chat_id: str, png: bytes, caption: str) -> Failure | None:
+        """Silently, as the text has just rung the phone."""
+        try:
+            await self._bot.send_photo(chat_id, png, caption, disable_notification=True, filename="plan.png")
         except TelegramError as error:
             return self.failure(error)
         return None

@@ -34,7 +34,7 @@ class AiohttpRequest(BaseRequest):
     ) -> tuple[int, bytes]:
         """One time limit covers the whole call. Errors leave out aiohttp's text, which may hold the token."""
         timeout = aiohttp.ClientTimeout(read_timeout if isinstance(read_timeout, int | float) else TIMEOUT_S)
-        form = request_data.json_parameters if request_data else None
+        form = _form(request_data) if request_data else None
         try:
             async with self._session.request(method, url, data=form, timeout=timeout) as response:
                 return response.status, await response.read()
@@ -42,3 +42,10 @@ class AiohttpRequest(BaseRequest):
             raise TimedOut from None
         except aiohttp.ClientError as error:
             raise NetworkError(f"Telegram cannot be reached ({type(error).__name__})") from None
+
+
+def _form(request_data: RequestData) -> aiohttp.FormData:
+    form = aiohttp.FormData(request_data.json_parameters)
+    for name, (filename, content, content_type) in request_data.multipart_data.items():
+        form.add_field(name, content, filename=filename, content_type=content_type)
+    return form
