@@ -61,12 +61,14 @@ class Band(Struct, frozen=True, kw_only=True):
 
 
 class Ratings:
-    """The classes of one scheme, lowest first."""
+    """The classes of one scheme, lowest first. What it does not rate keeps the `national` classes."""
 
-    def __init__(self, bands: Iterable[Band]) -> None:
+    def __init__(self, bands: Iterable[Band], national: "Ratings | None" = None) -> None:
+        self.national: Ratings = national or self
         self.bands: dict[Parameter, list[Band]] = {}
         for band in bands:
             self.bands.setdefault(band.parameter, []).append(band)
+        self.bands = self.national.bands | self.bands
 
     def band(self, parameter: Parameter, value: float) -> Band:
         for band in self.bands[parameter]:

@@ -118,7 +118,12 @@ def _unit_unclear(reading: Reading, given: Mapping[Parameter, Reading]) -> bool:
 
 
 def _agrees(reading: Reading, kg_ha: float, ratings: Ratings) -> bool:
-    return _COARSE.get(ratings.band(reading.parameter, kg_ha).rating) == _COARSE[reading.rating]
+    """The card may be from the KVK's own lab, or be a national one."""
+    printed = _COARSE[reading.rating]
+    return any(
+        _COARSE.get(scheme.band(reading.parameter, kg_ha).rating) == printed
+        for scheme in {ratings, ratings.national}
+    )
 
 
 def _oxides(given: Mapping[Parameter, Reading], ratings: Ratings) -> tuple[Parameter, ...]:
@@ -137,7 +142,7 @@ def _shows_oxide(reading: Reading, ratings: Ratings) -> bool | None:
     factor, ratio = _factor(reading) or 1, OXIDE_PER_ELEMENT[reading.parameter]
     if reading.normal_high is not None:
         element_high = next(
-            band.up_to for band in ratings.bands[reading.parameter] if band.rating == "medium"
+            band.up_to for band in ratings.national.bands[reading.parameter] if band.rating == "medium"
         )
         assert element_high is not None
         return reading.normal_high * factor > element_high * math.sqrt(ratio)

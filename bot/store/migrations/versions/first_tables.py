@@ -96,6 +96,14 @@ def upgrade() -> None:
     )
     op.create_index("ix_kvk_districts_kvk_id", "kvk_districts", ["kvk_id"])
     op.create_table(
+        "kvk_overrides",
+        sa.Column("kvk_id", Id, nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("overrides", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["kvk_id"], ["kvks.id"], name="fk_kvk_overrides_kvk_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("kvk_id", "revision", name="pk_kvk_overrides"),
+    )
+    op.create_table(
         "layouts",
         sa.Column("kvk_id", Id, nullable=False),
         sa.Column("fingerprint", sa.Text(), nullable=False),
