@@ -46,7 +46,7 @@ def open_session(connection: Connection, staff_id: int, now: datetime) -> str:
     return token
 
 
-def session_holder(connection: Connection, token: str, now: datetime) -> Row[Any] | None:
+def session_holder(connection: Connection, token: str, now: datetime) -> Row[*tuple[Any, ...]] | None:
     query = (
         select(
             *staff.c["id", "username", "name", "role", "is_operator", "language", "kvk_id"],
@@ -94,7 +94,7 @@ def find_link(connection: Connection, token: str, now: datetime) -> Link | None:
         .where(staff_links.c.token_hash == digest(token), staff_links.c.expires_at > now)
     )
     row = connection.execute(query).first()
-    return Link(*row) if row else None
+    return Link(row.purpose, row.staff_id, row.username) if row else None
 
 
 def spend_link(connection: Connection, token: str) -> bool:
@@ -145,7 +145,7 @@ def find_key(connection: Connection, token: str) -> ApiKey | None:
     return ApiKey(*row) if row else None
 
 
-def keys_of(connection: Connection, kvk_id: int) -> Sequence[Row[Any]]:
+def keys_of(connection: Connection, kvk_id: int) -> Sequence[Row[*tuple[Any, ...]]]:
     query = (
         select(*api_keys.c["id", "name", "ending", "created_at"], staff.c.name.label("maker"))
         .join(staff, staff.c.id == api_keys.c.staff_id)

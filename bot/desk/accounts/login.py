@@ -35,7 +35,7 @@ async def sign_in(
 ) -> Response:
     service, say = service_of(request), voice_of(request)
     account = await _checked(request, username, password)
-    token = account and await service.writer.run(lambda connection: _enter(request, connection, account))
+    token = await service.writer.run(lambda within: _enter(request, within, account)) if account else None
     if not token:
         error = say("The username or the password is wrong.")
         return render(request, "accounts/login.html", 401, back=back, username=username, error=error)
