@@ -1,6 +1,7 @@
 """Which plans get a picture, and the reply that carries it."""
 
 from collections.abc import Iterable
+from datetime import date
 
 import msgspec
 
@@ -27,9 +28,8 @@ def after_turn(effects: Iterable[Effect], context: Context, language: Language |
     assert saved.advice.field.district
     kvk = context.kvk_for(saved.advice.field.district, plot.report_id)
     knowledge = kvk.knowledge if kvk else context.knowledge
-    return _reply(
-        Telling(voice(language or "en"), saved.advice, knowledge, in_order(plot.readings), (), today)
-    )
+    say, oxides = voice(language or "en"), knowledge.resolve(plot.readings).oxides
+    return _reply(Telling(say, saved.advice, knowledge, in_order(plot.readings), oxides, today))
 
 
 def after_push(report: Report, language: Language, knowledge: Knowledge) -> Reply | None:
@@ -37,11 +37,13 @@ def after_push(report: Report, language: Language, knowledge: Knowledge) -> Repl
     return _reply(told) if told and told.advice.suitability.current not in UNSUITABLE else None
 
 
-def told_of(report: Report, language: Language, knowledge: Knowledge) -> Telling | None:
+def told_of(
+    report: Report, language: Language, knowledge: Knowledge, today: date | None = None
+) -> Telling | None:
     if not wants_plan(report):
         return None
     [advice] = advise([report.field], knowledge)
-    return Telling(voice(language), advice, knowledge, as_readings(report.field.card))
+    return Telling(voice(language), advice, knowledge, as_readings(report.field.card), today=today)
 
 
 def _reply(told: Telling) -> Reply | None:

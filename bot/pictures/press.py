@@ -10,14 +10,14 @@ from PIL import Image
 
 FONT_PACKAGES = ("fontpkg_noto_sans", "fontpkg_noto_sans_tamil", "fontpkg_noto_sans_devanagari")
 PIXELS_PER_POINT = 2  # the card is 360 points wide, as a 5-inch screen is
-COLOURS = 48
+COLOURS = 128
 
 
 def png(card_json: str) -> bytes:
     drawn = _compiler().compile(format="png", ppi=72 * PIXELS_PER_POINT, sys_inputs={"card": card_json})
     assert isinstance(drawn, bytes)
     small = BytesIO()
-    Image.open(BytesIO(drawn)).convert("RGB").quantize(COLOURS, Image.Quantize.MAXCOVERAGE).save(small, "PNG")
+    Image.open(BytesIO(drawn)).convert("RGB").quantize(COLOURS, Image.Quantize.MEDIANCUT).save(small, "PNG")
     return small.getvalue()
 
 

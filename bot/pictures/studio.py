@@ -6,12 +6,13 @@ import anyio
 from anyio import to_process
 
 NICENESS = 10
-PNG_TIMEOUT_S, PDF_TIMEOUT_S = 25, 120
+PNG_TIMEOUT_S, PDF_TIMEOUT_S = 25, 300
 
 
 async def png(card_json: str) -> bytes:
     with anyio.fail_after(PNG_TIMEOUT_S):
-        return await to_process.run_sync(_draw, card_json, False, cancellable=True)
+        own = anyio.CapacityLimiter(1)  # so that it never queues behind a long print
+        return await to_process.run_sync(_draw, card_json, False, cancellable=True, limiter=own)
 
 
 async def pdf(pages_json: str) -> bytes:

@@ -31,6 +31,7 @@ class Gauge(Struct, frozen=True):
     symbol: str
     name: str
     value: str
+    unit: str
     rating: str
     bands: list[Tone]
     at: int  # the band that the needle points to
@@ -41,6 +42,7 @@ class Item(Struct, frozen=True):
     name: str
     amount: str
     bags: float | None  # None for what is sold loose
+    whole_bags: str
 
 
 class Split(Struct, frozen=True):
@@ -70,8 +72,8 @@ class Card(Struct, frozen=True, kw_only=True):
     source: str = ""
 
 
-def soil_card(say: Voice, soil: Section, cautions: list[str]) -> Card:
-    return Card(language=say.language, title=say("Soil test"), soil=soil, cautions=cautions)
+def soil_card(say: Voice, soil: Section) -> Card:
+    return Card(language=say.language, title=say("Soil test"), soil=soil)
 
 
 def plan_card(told: Telling, *, with_plan: bool = True) -> Card:
@@ -109,6 +111,7 @@ def soil_section(
                 card.SYMBOLS[parameter],
                 sentence(say.name("parameter", parameter)),
                 f"{value} {say.name('oxide', parameter)}" if parameter in oxides else value,
+                say.name("unit", reading.unit) if reading.unit else card.inside_unit(say, parameter),
                 say.name("rating", rated[parameter]),
                 [_RATING_TONES[rating] for rating in bands],
                 bands.index(rated[parameter]),
@@ -119,7 +122,9 @@ def soil_section(
 
 def _item(say: Voice, product: Product, kg: float, amount: str) -> Item:
     bags = kg / product.bag_kg if product.bag_kg else None
-    return Item(product.name, sentence(say.name("product", product.name)), amount, bags)
+    return Item(
+        product.name, sentence(say.name("product", product.name)), amount, bags, say.number(int(bags or 0))
+    )
 
 
 def _buy(told: Telling, plan: Plan) -> Section:
@@ -155,7 +160,9 @@ def _cautions(told: Telling, plan: Plan | None) -> list[str]:
     remedies = sentences.remedies(say, advice.soil_problems)
     if plan is None:
         reasons = [line.removeprefix("• ") for line in suitability.reasons(say, advice.suitability)]
-        return [*reasons, *remedies, "" if advice.plan else sentences.no_dose(say)]
+        is_over = told.plan is not None and not told.plan.applications
+        over = season.no_catching_up(say, any_left=False) if is_over else ""
+        return [over, *reasons, *remedies, "" if advice.plan else sentences.no_dose(say)]
     assert advice.dose
     own = advice.dose.from_soil_test or advice.dose.basis == "officer"
     return [

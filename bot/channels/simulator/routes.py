@@ -12,9 +12,12 @@ from msgspec import Meta, Struct
 from bot.channels.guards import MAX_TEXT_CHARACTERS, is_secret, read_json, require_bearer
 from bot.channels.layout import button_rows
 from bot.dialog.messages import Medium, Reply, Tap, Text
+from bot.pictures import studio
 from bot.store.contacts import Address
 from bot.turn import Incoming, Turns
 from bot.wording.sms import parts
+
+PICTURES_KEPT = 100
 
 Name = Annotated[str, Meta(pattern=r"^[0-9a-z]{1,40}$")]
 
@@ -33,16 +36,19 @@ class Simulator:
     def __init__(self, turns: Turns, token: str) -> None:
         self._turns = turns
         self._token = token
+        self._pictures: dict[str, str] = {}  # the words of the latest cards, by their message's id
         templates = Environment(loader=PackageLoader(__package__, "page"), autoescape=True)
         self._page = templates.get_template("page.html")
 
     async def page(self, request: Request) -> Response:
         if not is_secret(request.query_params.get("token"), self._token):
             return PlainTextResponse("Open the link that `bhumitra serve` printed when it last started.", 403)
+        if "picture" in request.query_params:
+            return await self._picture(request.query_params["picture"])
         nonce = token_urlsafe()
         policy = (
             f"default-src 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'; connect-src 'self'; "
-            "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+            "img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
         )
         headers = {
             "Content-Security-Policy": policy,
@@ -58,7 +64,17 @@ class Simulator:
         message = Tap(sent.text) if sent.tapped else Text(sent.text)
         turn = await self._turns.take(Incoming(sender, sent.id, message, sent.medium))
         body = {"replies": [_shown(reply, sent.medium) for reply in turn.replies], "toast": turn.toast}
+        if turn.picture and turn.picture.picture:
+            self._pictures[sent.id], body["picture"] = turn.picture.picture, turn.picture.text
+            if len(self._pictures) > PICTURES_KEPT:
+                del self._pictures[next(iter(self._pictures))]
         return Response(msgspec.json.encode(body), media_type="application/json")
+
+    async def _picture(self, message_id: str) -> Response:
+        """The page asks for it once the text is shown."""
+        if message_id not in self._pictures:
+            return PlainTextResponse("No such picture.", 404)
+        return Response(await studio.png(self._pictures[message_id]), media_type="image/png")
 
 
 def _shown(reply: Reply, medium: Medium) -> dict[str, object]:

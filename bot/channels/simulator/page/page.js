@@ -49,9 +49,11 @@ class Phone {
     this.queue = this.queue.then(async () => {
       this.log.ariaBusy = "true";
       try {
-        const { replies, toast } = await this.post(message);
+        const id = newId();
+        const { replies, toast, picture } = await this.post({ id, ...message });
         this.toast.textContent = toast ?? "";
         if (replies.length) this.show(replies, button);
+        if (picture) this.showPicture(id, picture);
       } catch (error) {
         this.toast.textContent = error.message;
         if (!message.tapped) this.input.value ||= message.text;
@@ -64,7 +66,7 @@ class Phone {
     const response = await fetch("try/messages", {
       method: "POST",
       headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
-      body: JSON.stringify({ visitor, id: newId(), medium: this.medium, ...message }),
+      body: JSON.stringify({ visitor, medium: this.medium, ...message }),
     }).catch(() => null);
     if (!response) throw new Error("Not sent: the server cannot be reached.");
     if (response.status === 401) throw new Error("The server has restarted. Open the new link that it printed.");
@@ -77,6 +79,13 @@ class Phone {
     const bubbles = replies.map((reply) => this.bubble(reply));
     this.log.append(...bubbles);
     this.log.scrollTop = bubbles[0].offsetTop - 12; // a long plan is read from its top
+  }
+
+  showPicture(id, caption) {
+    const image = Object.assign(new Image(), { alt: caption, className: "picture" });
+    image.addEventListener("error", () => image.remove());
+    image.src = `try?${new URLSearchParams({ token, picture: id })}`;
+    this.log.append(image);
   }
 
   bubble({ text, rows, parts }) {
