@@ -1,0 +1,1 @@
+"""Trains a KVK's own models on its own records. `results` has what the four trainers share."""
