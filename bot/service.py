@@ -22,12 +22,17 @@ from bot.courier import Courier
 from bot.desk import app as desk
 from bot.reports.context import Context
 from bot.reports.entry import Reports
+from bot.reports.followup_queue import FollowupQueue
 from bot.reports.jobs import Jobs
 from bot.reports.pusher import Push, Pusher, release_leases
+from bot.reports.questions import Questions
+from bot.reports.reminders import Reminders
+from bot.reports.report_queue import ReportQueue
 from bot.settings import Settings
 from bot.store import outbox, tables
 from bot.store.contacts import Channel
 from bot.store.database import open_database
+from bot.store.kvk_knowledge import KvkKnowledge
 from bot.store.reader import Reader
 from bot.store.writer import Writer
 from bot.turn import Turns
@@ -53,7 +58,13 @@ class Service:
         self.reader = Reader(self.engine)
         self.read = self.reader.run
         self.courier = Courier(self.writer, clock, self._sends)
-        self.turns = Turns(self.writer, self.courier, knowledge, clock)
+        self.kvk_knowledge = KvkKnowledge(knowledge)
+        self._gateway = _gateway(settings)
+        routes: dict[Channel, object] = {"telegram": settings.telegram_token, "sms": self._gateway}
+        channels = frozenset(channel for channel, route in routes.items() if route)
+        context = Context(self.reader, self.writer, knowledge, self.kvk_knowledge, clock, channels)
+        self._jobs = Jobs(self.engine)
+        self.turns = Turns(context, self.courier, Reminders(context, self._jobs))
         self.app = FastAPI(
             title="Bhumitra", lifespan=self._running, openapi_url=None, max_body_size=MAX_BODY_BYTES
         )
@@ -69,14 +80,15 @@ class Service:
         self.app.add_route("/healthz", self._health, ["GET"])
 
         senders: dict[Channel, Push] = {"telegram": self._telegram[0].push} if self._telegram else {}
-        self._gateway = _gateway(settings)
         if self._gateway:
             senders["sms"] = self._gateway.send
-        context = Context(self.reader, self.writer, knowledge, clock, frozenset(senders))
-        self._jobs = Jobs(self.engine)
-        self.reports = Reports(context, self._jobs, lambda: self._telegram and self._telegram[0].name)
-        self.pusher = Pusher(context, senders, self._sends)
+        self.reports = Reports(context, self._jobs, self.bot_name)
+        self.pusher = Pusher(context, (ReportQueue(context), FollowupQueue(context)), senders, self._sends)
+        self.questions = Questions(context)
         desk.mount(self)
+
+    def bot_name(self) -> str | None:
+        return self._telegram[0].name if self._telegram else None
 
     def _add_telegram(self, settings: Settings) -> tuple[TelegramClient, TelegramReceiver] | None:
         if not settings.telegram_token:
@@ -99,6 +111,7 @@ class Service:
         loops = Background()
         async with AsyncExitStack() as stack:
             stack.push_async_callback(self.writer.close)
+            await stack.enter_async_context(self._jobs.running())  # before any turn, which may queue one
             if self._telegram:
                 client, receiver = self._telegram
                 await stack.enter_async_context(client)
@@ -106,7 +119,6 @@ class Service:
                 loops.start(receiver.listen(public_url and public_url + TELEGRAM_WEBHOOK))
             if self._gateway:
                 await stack.enter_async_context(self._gateway)
-            await stack.enter_async_context(self._jobs.running())
             loops.start(self.courier.keep_sweeping())
             loops.start(self.pusher.keep_pushing())
             stack.push_async_callback(self._sends.stop, SHUTDOWN_GRACE_S)

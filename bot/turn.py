@@ -4,42 +4,42 @@ import logging
 import secrets
 from collections.abc import Callable
 from datetime import datetime
-from functools import partial
-from typing import assert_never, cast
+from functools import cache, partial
+from typing import cast
 
 from msgspec import Struct, structs
 from sqlalchemy import Connection
 
-from advisory.knowledge import Knowledge
-from bot.clock import Clock
+from bot import effects
 from bot.courier import Courier
 from bot.dialog.engine import Outcome, step
 from bot.dialog.messages import (
     Context,
     DeleteData,
-    DisownReport,
     Effect,
     Linked,
     Medium,
     Message,
-    OpenReport,
-    Plot,
     Reply,
-    SaveAdvice,
-    SetLanguage,
     SetStopped,
-    ShowReport,
     Text,
+    no_kvk,
 )
 from bot.dialog.state import State
 from bot.logs import redact
-from bot.store import contacts, farms, holdings, inbox, links, outbox, reports
-from bot.store.contacts import Address, Channel, Conversation
+from bot.pictures import letters
+from bot.reports.context import Context as Shared
+from bot.reports.reminders import Reminders
+from bot.store import contacts, farms, followups, holdings, inbox, links, outbox, reports
+from bot.store.contacts import Address, Conversation
+from bot.store.kvk_finder import KvkFinder
 from bot.store.outbox import Draft, Parcel
-from bot.store.writer import Writer
 from bot.wording.notices import apology
 
 log = logging.getLogger(__name__)
+
+REAL_CHANNELS = ("telegram", "sms")
+PICTURE_CHANNELS = ("telegram", "try_chat")
 
 Step = Callable[[State, Message, Context], Outcome]
 
@@ -62,21 +62,21 @@ class Turn(Struct):
     effects: tuple[Effect, ...] = ()
     toast: str | None = None
     parcel: Parcel | None = None
+    picture: Reply | None = None
 
 
 class Turns:
-    def __init__(self, writer: Writer, courier: Courier, knowledge: Knowledge, clock: Clock) -> None:
-        self._writer = writer
+    def __init__(self, shared: Shared, courier: Courier, reminders: Reminders) -> None:
+        self._shared = shared
         self._courier = courier
-        self._knowledge = knowledge
-        self._clock = clock
+        self._reminders = reminders
 
     async def take(self, incoming: Incoming) -> Turn:
         """Returns once the turn is on disk, and only then may the channel be acknowledged.
 
         The courier sends the replies if it serves the channel; otherwise they go in the caller's response.
         """
-        turn = await self._writer.write(self._answer, incoming, rescue=self._set_aside)
+        turn = await self._shared.writer.write(self._answer, incoming, rescue=self._set_aside)
         if turn.parcel:
             self._courier.dispatch(turn.parcel)
         return turn
@@ -97,7 +97,7 @@ class Turns:
         self, connection: Connection, batch: list[Incoming], step: Step, error: str | None = None
     ) -> list[Turn]:
         """Reads and writes for the whole batch at once, so most turns add no statement."""
-        now = self._clock()
+        now, kvks = self._shared.clock(), KvkFinder(connection, self._shared.kvk_knowledge)
         conversations = contacts.load(connection, {incoming.sender for incoming in batch}, now)
         keys = [inbox.key(conversations[incoming.sender].contact_id, incoming.id) for incoming in batch]
         seen = inbox.seen(connection, keys)
@@ -118,13 +118,14 @@ class Turns:
                 contacts.save(connection, contact_id, blocked=False)
             if conversation.has_reports and not error:
                 reports.refresh(connection, conversation)
-            held = partial(holdings.read, connection, contact_id)
-            context = Context(now, incoming.medium, conversation.contact, self._knowledge, held, _new_code)
+            channel = incoming.sender.channel
+            context = self._context(connection, conversation, incoming, kvks, now)
             outcome = step(conversation.state, message, context)
             conversation.state = outcome.state
-            for effect in outcome.effects:
-                _apply(connection, conversation, effect, incoming.sender.channel, now)
-            due_at = now if incoming.sender.channel in self._courier.senders else None
+            replies = effects.apply(connection, conversation, outcome, channel, self._reminders, now)
+            if conversation.has_held and not error and SetStopped(True) not in outcome.effects:
+                replies = (*self._held(connection, conversation, context), *replies)
+            due_at = now if channel in self._courier.senders else None
             entries.append(inbox.Entry(key, contact_id, message, error))
             if DeleteData() in outcome.effects:  # also what this batch has yet to write
                 entries = [
@@ -132,8 +133,13 @@ class Turns:
                     for each in entries
                 ]
                 drafts = [draft for draft in drafts if draft.contact_id != contact_id]
-            drafts += (Draft(contact_id, key, reply, due_at) for reply in outcome.replies)
-            turns.append(Turn(outcome.replies, outcome.effects, outcome.toast))
+            drafts += (Draft(contact_id, key, reply, due_at) for reply in replies)
+            picture = None
+            if channel in PICTURE_CHANNELS:
+                picture = letters.after_turn(outcome.effects, context, conversation.contact.language)
+            if picture and due_at:
+                drafts.append(outbox.picture(contact_id, picture, now))
+            turns.append(Turn(replies, outcome.effects, outcome.toast, picture=picture))
 
         if entries:
             inbox.add(connection, entries, now)
@@ -145,6 +151,34 @@ class Turns:
                 turn.parcel = parcels.pop(conversations[incoming.sender].contact_id, None)
         return turns
 
+    def _context(
+        self,
+        connection: Connection,
+        conversation: Conversation,
+        incoming: Incoming,
+        kvks: KvkFinder,
+        now: datetime,
+    ) -> Context:
+        """The store is read only for what the dialog asks, and once."""
+        channel, contact = incoming.sender.channel, conversation.contact
+        return Context(
+            now,
+            incoming.medium,
+            contact if channel in self._shared.channels else structs.replace(contact, reachable=False),
+            self._shared.knowledge,
+            partial(holdings.read, connection, conversation.contact_id),
+            _new_code,
+            cache(partial(farms.plots, connection, conversation.contact_id)),
+            cache(partial(kvks.find, conversation)) if channel in REAL_CHANNELS else no_kvk,
+        )
+
+    def _held(self, connection: Connection, conversation: Conversation, context: Context) -> list[Reply]:
+        contact, conversation.has_held = conversation.contact, False
+        return [
+            followups.message(row, contact.language, context.medium == "sms", context.knowledge)
+            for row in followups.take_held(connection, conversation.contact_id, contact.stopped, context.now)
+        ]
+
 
 def _heard(connection: Connection, conversation: Conversation, incoming: Incoming, now: datetime) -> Message:
     """Acts on a shared contact or a link code, so that the dialog and the inbox see only the result."""
@@ -155,7 +189,7 @@ def _heard(connection: Connection, conversation: Conversation, incoming: Incomin
             links.by_phone(connection, conversation, phone, now)
             return Linked("linked")
         case Text(text) if code := links.code_in(text):
-            real = incoming.sender.channel in ("telegram", "sms")
+            real = incoming.sender.channel in REAL_CHANNELS
             return Linked(
                 "linked" if real and links.by_code(connection, conversation, code, now) else "bad_link"
             )
@@ -164,30 +198,3 @@ def _heard(connection: Connection, conversation: Conversation, incoming: Incomin
 
 def _new_code() -> str:
     return f"{secrets.randbelow(10_000):04}"
-
-
-def _apply(
-    connection: Connection, conversation: Conversation, effect: Effect, channel: Channel, now: datetime
-) -> None:
-    contact_id = conversation.contact_id
-    match effect:
-        case SetLanguage(language):
-            conversation.contact = structs.replace(conversation.contact, language=language)
-            contacts.save(connection, contact_id, language=language)
-        case SetStopped(stopped):
-            contacts.set_stopped(connection, conversation, stopped)
-        case SaveAdvice(Plot(report_id=grew_from) as plot):
-            # The report may have been taken from this number since the dialog opened it.
-            kvk_id = reports.kvk_of(connection, conversation, grew_from) if grew_from else None
-            saved = effect if kvk_id else structs.replace(effect, plot=structs.replace(plot, report_id=None))
-            farms.save_advice(connection, contact_id, saved, kvk_id or conversation.kvk_id, now)
-        case ShowReport(report_id):
-            reports.mark_sent(connection, report_id, channel, now)
-        case OpenReport(report_id):
-            reports.update(connection, report_id, opened=True)
-        case DisownReport(report_id):
-            reports.detach(connection, [report_id], "disowned")
-        case DeleteData():
-            holdings.delete(connection, conversation)
-        case _:
-            assert_never(effect)

@@ -125,6 +125,7 @@ class Contact(Struct, frozen=True):
     stopped: bool = False
     linked: bool = False  # a chat whose phone number we know
     reports: tuple[Report, ...] = ()  # the newest few that a KVK has sent to this number, newest first
+    reachable: bool = True  # we can write first, as a reminder must
 
 
 class Holdings(Struct, frozen=True):

@@ -127,6 +127,8 @@ def reminder_choices(season: Season, scene: Scene) -> list[Choice]:
         return []
     if draft.remind:
         return [Choice("no_reminders", say("No reminders"), draft.but(remind=False))]
+    if not scene.context.contact.reachable:
+        return []
     resume = (
         (SetStopped(False),) if scene.context.contact.stopped else ()
     )  # they have just asked for messages

@@ -7,6 +7,7 @@ import msgspec
 from advisory.knowledge import Knowledge
 from bot.clock import Clock
 from bot.store.contacts import Channel
+from bot.store.kvk_knowledge import KvkKnowledge
 from bot.store.reader import Reader
 from bot.store.writer import Writer
 
@@ -19,6 +20,7 @@ class Context:
     reader: Reader
     writer: Writer
     knowledge: Knowledge
+    kvk_knowledge: KvkKnowledge
     clock: Clock
     channels: frozenset[Channel]  # those that a push can take
 

@@ -25,7 +25,7 @@ MAX_QUERY_WORDS = 6
 MAX_MESSAGES = 200
 _LAST_LETTER = "\U0010ffff"
 _FIELDS = fields.join(farmers).join(contacts)
-_REAL = contacts.c.channel.not_in(("try_chat", "try_sms"))
+REAL = contacts.c.channel.not_in(("try_chat", "try_sms"))
 
 
 class Farmers:
@@ -54,9 +54,7 @@ class Farmers:
     async def of_contact(self, kvk_id: int, contact_id: int) -> Farmer:
         def read(connection: Connection) -> Farmer:
             own = (
-                select(contacts)
-                .select_from(_FIELDS)
-                .where(contacts.c.id == contact_id, _owned(kvk_id), _REAL)
+                select(contacts).select_from(_FIELDS).where(contacts.c.id == contact_id, owned(kvk_id), REAL)
             )
             if not (row := connection.execute(own.limit(1)).first()):
                 raise NotFound
@@ -65,7 +63,7 @@ class Farmers:
         return await self._read(read)
 
     async def advice(self, kvk_id: int, advice_id: int) -> GivenAdvice:
-        if found := await self._read(_advices, kvk_id, advice.c.id == advice_id):
+        if found := await self._read(advices, kvk_id, advice.c.id == advice_id):
             return found[0]
         raise NotFound
 
@@ -74,7 +72,7 @@ class Farmers:
         return await self._read(_villages, kvk_id, upload_id)
 
 
-def _owned(kvk_id: int) -> ColumnElement[bool]:
+def owned(kvk_id: int) -> ColumnElement[bool]:
     """A field is the KVK's that uploaded or linked it, else its district's."""
     by_district = select(kvk_districts.c.kvk_id).where(kvk_districts.c.district == fields.c.district)
     return func.coalesce(fields.c.kvk_id, by_district.scalar_subquery(), 0) == kvk_id
@@ -92,10 +90,10 @@ def _search(connection: Connection, kvk_id: int, query: str, limit: int) -> Foun
     deliveries = [delivery_of(row) for row in found]
 
     chatting = select(contacts.c.id, *contacts.c["channel", "phone"], *fields.c["district", "taluka"])
-    chatting = chatting.select_from(_FIELDS).where(_REAL).limit(limit + 1)
+    chatting = chatting.select_from(_FIELDS).where(REAL).limit(limit + 1)
     queries: list[Select[Any]]
     if number:
-        queries = [chatting.where(_starts(contacts.c.phone, f"+91{number[1]}"), _owned(kvk_id))]
+        queries = [chatting.where(_starts(contacts.c.phone, f"+91{number[1]}"), owned(kvk_id))]
     else:
         districts = connection.scalars(select(kvk_districts.c.district).filter_by(kvk_id=kvk_id))
         named = cells.word("district", query) if words else None
@@ -146,21 +144,21 @@ def _farmer(
 ) -> Farmer:
     newest = select(reports).where(theirs).order_by(reports.c.id.desc()).limit(MAX_MESSAGES)
     own = connection.execute(newest.where(reports.c.kvk_id + 0 == kvk_id)).all()  # "+ 0": not by that index
-    open_chats = [each.id for each in known if _only_ours(connection, kvk_id, each)]
+    open_chats = [each.id for each in known if only_ours(connection, kvk_id, each)]
     return Farmer(
         phone=phone,
         on_telegram=any(each.channel == "telegram" for each in known),
         stopped=any(each.stopped for each in known),
         reports=[delivery_of(row) for row in own],
-        advices=_advices(connection, kvk_id, farmers.c.contact_id.in_([each.id for each in known])),
+        advices=advices(connection, kvk_id, farmers.c.contact_id.in_([each.id for each in known])),
         messages=_messages(connection, open_chats, [row.id for row in own]),
     )
 
 
-def _only_ours(connection: Connection, kvk_id: int, contact: Row[Any]) -> bool:
+def only_ours(connection: Connection, kvk_id: int, contact: Row[Any]) -> bool:
     """A conversation cannot be split by field, so one that touches another KVK's is shown to neither."""
     others = (
-        select(fields.c.id).join(farmers).where(farmers.c.contact_id == contact.id, ~_owned(kvk_id)),
+        select(fields.c.id).join(farmers).where(farmers.c.contact_id == contact.id, ~owned(kvk_id)),
         select(reports.c.id).where(
             stored.addressed_to(contact.id, contact.phone), reports.c.kvk_id != kvk_id
         ),
@@ -168,11 +166,13 @@ def _only_ours(connection: Connection, kvk_id: int, contact: Row[Any]) -> bool:
     return not any(connection.scalar(query.limit(1)) for query in others)
 
 
-def _advices(connection: Connection, kvk_id: int, which: ColumnElement[bool]) -> list[GivenAdvice]:
+def advices(
+    connection: Connection, kvk_id: int, which: ColumnElement[bool], limit: int = PAGE_ROWS
+) -> list[GivenAdvice]:
     query = select(advice, fields.c.report_id).select_from(
         advice.join(_FIELDS, advice.c.field_id == fields.c.id)
     )
-    query = query.where(which, _owned(kvk_id), _REAL).order_by(advice.c.id.desc()).limit(PAGE_ROWS)
+    query = query.where(which, owned(kvk_id), REAL).order_by(advice.c.id.desc()).limit(limit)
     return [
         GivenAdvice(
             row.id,

@@ -5,9 +5,10 @@ import logging
 import socket
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
+from datetime import timedelta
 from typing import Any
 
-from dbos import DBOS, DBOSClient
+from dbos import DBOS, DBOSClient, EnqueueOptions
 from sqlalchemy import Connection, Engine
 
 from bot.background import Background
@@ -16,13 +17,14 @@ log = logging.getLogger(__name__)
 
 APPLICATION_VERSION = "1"  # fixed, or an upgrade would strand the jobs under way
 QUEUES = ("small", "large")  # so that a walk-in farmer never waits behind a district's sheet
+TIMED = "timed"
 ATTEMPTS = 5
 
 Job = Callable[[int], Coroutine[Any, Any, None]]
 
 
 class Jobs:
-    """A job takes a row's id. It may be started again at any point, so it keeps its progress in that row.
+    """A job takes a row's id or a day's number. It may start again at any point, so rows hold its progress.
 
     DBOS is one to a process, and so is a running `Jobs`.
     """
@@ -42,6 +44,17 @@ class Jobs:
             {"workflow_name": name, "queue_name": QUEUES[large], "app_version": APPLICATION_VERSION},
             row_id,
         )
+
+    def schedule(self, connection: Connection, name: str, key: int, delay: timedelta) -> None:
+        """It holds no thread while it waits, and a key that already waits is not added again."""
+        options: EnqueueOptions = {
+            "workflow_name": name,
+            "workflow_id": f"{name}-{key}",
+            "queue_name": TIMED,
+            "app_version": APPLICATION_VERSION,
+            "delay_seconds": max(delay.total_seconds(), 0),
+        }
+        self._client.enqueue_in_transaction(connection, options, key)
 
     def wake(self) -> None:
         """After the commit, to save the wait for the next poll."""
@@ -76,7 +89,7 @@ class Jobs:
             self._define(name, job, give_up)
         DBOS.migrate(url)
         self._client = DBOSClient(system_database_engine=self._engine)
-        for queue in QUEUES:
+        for queue in (*QUEUES, TIMED):
             self._client.register_queue(queue, worker_concurrency=1)
         DBOS.launch()
 

@@ -1,10 +1,10 @@
-"""The way that each report would take to its farmer, and the message that would go."""
+"""The way that a push would take to its farmer, and the message that a report would go as."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 from sqlalchemy import Connection, Row, select
 
 from advisory.advice import advise
@@ -51,6 +51,16 @@ def ways(connection: Connection, addressees: Sequence[Addressee], channels: Coll
         _way(by_code.get((each.kvk_id, each.recipient), []) + by_phone[each.recipient], each.phone, channels)
         for each in addressees
     ]
+
+
+def way_to(connection: Connection, contact_id: int, channels: Collection[Channel], *, own_first: bool) -> Way:
+    """To someone who has written to us. With `own_first`, by the channel that they wrote on if it is open."""
+    known = select(*contacts.c["id", "phone"], *_CONTACT)
+    own = connection.execute(known.filter_by(id=contact_id)).one()
+    if not own.phone or (own_first and own.channel in channels and not own.blocked):
+        return _way([own], own.phone, channels)
+    way = _way(list(connection.execute(known.filter_by(phone=own.phone))), own.phone, channels)
+    return structs.replace(way, language=own.language or way.language)
 
 
 def _way(known: list[Row[Any]], phone: str | None, channels: Collection[Channel]) -> Way:

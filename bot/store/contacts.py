@@ -12,6 +12,7 @@ from sqlalchemy import Connection, bindparam, exists, select
 from bot.dialog.messages import Contact
 from bot.dialog.state import State
 from bot.store.tables import contacts, dialogs
+from bot.store.tables.followups import followups
 from bot.store.tables.reports import links, reports
 
 log = logging.getLogger(__name__)
@@ -32,6 +33,7 @@ class Conversation(Struct):
     blocked: bool = False
     has_reports: bool = False
     kvk_id: int | None = None  # of a KVK whose code linked it
+    has_held: bool = False  # a reminder or an answer that had no route
 
 
 _FIND = (
@@ -40,6 +42,9 @@ _FIND = (
         dialogs.c.state,
         exists().where(reports.c.recipient == contacts.c.phone).label("has_reports"),
         select(links.c.kvk_id).where(links.c.contact_id == contacts.c.id).limit(1).label("kvk_id"),
+        exists()
+        .where(followups.c.contact_id == contacts.c.id, followups.c.status == "held")
+        .label("has_held"),
     )
     .join_from(contacts, dialogs)
     .where(contacts.c.address.in_(bindparam("addresses")))
@@ -65,6 +70,7 @@ def load(
             row.blocked,
             bool(row.has_reports or row.kvk_id),
             row.kvk_id,
+            bool(row.has_held),
         )
         for row in rows
     }

@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Row, select
 
 from bot.sheets.samples import Sample
 from bot.store.contacts import Channel, Conversation
+from bot.store.farms import Origin
 from bot.store.tables import fields, outbox
 from bot.store.tables.reports import link_codes, links, report_terms, reports, upload_rows
 from bot.store.tables.staff import kvks
@@ -77,11 +78,14 @@ def resting(status: str, reason: str | None = None, detail: str | None = None) -
     return {"status": status, "reason": reason, "detail": detail, "due_at": None, "leased": False}
 
 
-def kvk_of(connection: Connection, conversation: Conversation, report_id: int) -> int | None:
-    """None unless the report is addressed to this contact."""
-    theirs = addressed_to(conversation.contact_id, conversation.phone)
-    kvk_id: int | None = connection.scalar(select(reports.c.kvk_id).filter_by(id=report_id).where(theirs))
-    return kvk_id
+def origin(connection: Connection, conversation: Conversation, report_id: int | None) -> Origin:
+    """The report may have been corrected, or taken from this number, since the dialog opened it."""
+    if report_id is not None:
+        query = select(*reports.c["kvk_id", "revision", "opened"]).filter_by(id=report_id)
+        theirs = addressed_to(conversation.contact_id, conversation.phone)
+        if row := connection.execute(query.where(theirs)).first():
+            return Origin(row.kvk_id, report_id, row.revision if row.opened else row.revision - 1)
+    return Origin(conversation.kvk_id)
 
 
 def new_recipient(phone: str | None) -> str:

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from bot.reports.pusher import REPORTS_PER_ROUND
+from bot.reports.pusher import PUSHES_PER_ROUND
 from bot.reports.views import Refused
 from tests.reports.lab import phone, sample
 from tests.service.fake_telegram import Refusal
@@ -58,11 +58,11 @@ async def test_slow_sends_are_bounded_go_one_to_a_phone_and_hold_up_no_reply(bot
         gateway.trouble[phone(number)].append(release)
     upload = await lab.upload(sample(99, phone=phone(0)), *map(sample, range(30)), send=True)
     await bot.service.pusher.push_round()
-    await until(lambda: len(gateway.ids) == REPORTS_PER_ROUND)
+    await until(lambda: len(gateway.ids) == PUSHES_PER_ROUND)
     await bot.service.pusher.push_round()
     assert await bot.say(7, "hi")
     leased = bot.column("SELECT phone FROM reports WHERE leased")
-    assert len(leased) == len(set(leased)) == REPORTS_PER_ROUND
+    assert len(leased) == len(set(leased)) == PUSHES_PER_ROUND
     release.set()
     await bot.pushed()
     assert (await lab.deliveries.counts(lab.id, upload.id))["sent"] == len(gateway.ids) == 31

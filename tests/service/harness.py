@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+import time
 from contextlib import closing, contextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
 from itertools import count
@@ -105,13 +106,23 @@ class Harness:
         return await self.deliver(self.telegram.contact(chat_id, phone.removeprefix("+"), chat_id), chat_id)
 
     async def pushed(self, **duration):
-        """Moves the clock, and sends every report that is due without waiting for the real seconds."""
+        """Moves the clock, and sends every push that is due without waiting for the real seconds."""
         self.clock.advance(**duration)
-        due = "SELECT id, attempts FROM reports WHERE due_at IS NOT NULL"
+        due = "SELECT id, attempts FROM {} WHERE due_at IS NOT NULL"
+        queues = ("reports", "followups")
         before = None
-        while before != (before := self.rows(due)):
+        while before != (before := [self.rows(due.format(queue)) for queue in queues]):
             await self.service.pusher.push_round()
-            await until(lambda: not self.column("SELECT id FROM reports WHERE leased"))
+            await until(lambda: not any(self.rows(f"SELECT id FROM {each} WHERE leased") for each in queues))
+
+    async def time_passes(self, **duration):
+        """As `pushed`, and for the delayed jobs too, which DBOS times by the real clock."""
+        self.clock.advance(**duration)
+        passed_ms = timedelta(**duration) // timedelta(milliseconds=1)
+        self.rows("UPDATE workflow_status SET delay_until_epoch_ms = delay_until_epoch_ms - ?", passed_ms)
+        due = "SELECT 1 FROM workflow_status WHERE status != 'SUCCESS' AND delay_until_epoch_ms <= ?"
+        await until(lambda: not self.rows(due, time.time() * 1000))
+        await self.pushed()
 
     async def all_sent(self):
         await until(lambda: not self.column("SELECT id FROM outbox WHERE status = 'waiting'"))

@@ -45,14 +45,19 @@ farmers = Table(
     Column("created_at", Moment, nullable=False),
 )
 
-# The land alone: the crop and its season belong to each advice.
+# The land is in columns, for the desk to search. The crop and its season belong to each advice.
 fields = Table(
     "fields",
     metadata,
     Column("id", Id, primary_key=True),
-    owner("farmer_id", "farmers"),
+    owner("farmer_id", "farmers", index=False),
+    Column("number", Integer),  # empty once another row has taken its place
+    Column("name", Text),
+    Column("plot", Text, nullable=False),  # JSON: all of it, as last advised on
+    Column("recency", Integer, nullable=False),  # the farmer's latest has the highest
     Column("kvk_id", Id, ForeignKey("kvks.id", ondelete="SET NULL")),  # if empty, its district's
     Column("report_id", Id, ForeignKey("reports.id", ondelete="SET NULL"), index=True),
+    Column("report_revision", Integer),
     Column("district", Text),
     Column("taluka", Text),
     Column("water", Text),
@@ -61,6 +66,7 @@ fields = Table(
     Column("slope", Text),
     Column("area_acre", Double),
     Column("created_at", Moment, nullable=False),
+    UniqueConstraint("farmer_id", "number"),
     Index(None, "kvk_id", "district"),
 )
 
@@ -85,6 +91,8 @@ advice = Table(
     Column("created_at", Moment, nullable=False),
 )
 
+_SET_ASIDE = text("error IS NOT NULL")
+
 inbox = Table(
     "inbox",
     metadata,
@@ -93,6 +101,7 @@ inbox = Table(
     Column("message", Text, nullable=False),  # JSON
     Column("error", Text),  # why it was set aside for staff
     Column("created_at", Moment, nullable=False),
+    Index("ix_inbox_set_aside", "created_at", sqlite_where=_SET_ASIDE, postgresql_where=_SET_ASIDE),
 )
 
 _UNSENT = text("due_at IS NOT NULL")

@@ -87,6 +87,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("key", name="pk_inbox"),
     )
     op.create_index("ix_inbox_contact_id", "inbox", ["contact_id"])
+    op.create_index(
+        "ix_inbox_set_aside",
+        "inbox",
+        ["created_at"],
+        sqlite_where=sa.text("error IS NOT NULL"),
+        postgresql_where=sa.text("error IS NOT NULL"),
+    )
     op.create_table(
         "kvk_districts",
         sa.Column("district", sa.Text(), nullable=False),
@@ -144,6 +151,25 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("recipient", "kvk_id", name="pk_links"),
     )
     op.create_index("ix_links_contact_id", "links", ["contact_id"])
+    op.create_table(
+        "questions",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("contact_id", Id, nullable=False),
+        sa.Column("kvk_id", Id, nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("answer", sa.Text()),
+        sa.Column("answered_by", sa.Text()),
+        sa.Column("answered_at", sa.DateTime()),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["contact_id"], ["contacts.id"], name="fk_questions_contact_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["kvk_id"], ["kvks.id"], name="fk_questions_kvk_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_questions"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_questions_contact_id", "questions", ["contact_id"])
+    op.create_index("ix_questions_kvk_id_answered_at", "questions", ["kvk_id", "answered_at"])
     op.create_table(
         "staff",
         sa.Column("id", Id, nullable=False),
@@ -346,8 +372,13 @@ def upgrade() -> None:
         "fields",
         sa.Column("id", Id, nullable=False),
         sa.Column("farmer_id", Id, nullable=False),
+        sa.Column("number", sa.Integer()),
+        sa.Column("name", sa.Text()),
+        sa.Column("plot", sa.Text(), nullable=False),
+        sa.Column("recency", sa.Integer(), nullable=False),
         sa.Column("kvk_id", Id),
         sa.Column("report_id", Id),
+        sa.Column("report_revision", sa.Integer()),
         sa.Column("district", sa.Text()),
         sa.Column("taluka", sa.Text()),
         sa.Column("water", sa.Text()),
@@ -364,8 +395,8 @@ def upgrade() -> None:
             ["report_id"], ["reports.id"], name="fk_fields_report_id", ondelete="SET NULL"
         ),
         sa.PrimaryKeyConstraint("id", name="pk_fields"),
+        sa.UniqueConstraint("farmer_id", "number", name="uq_fields_farmer_id_number"),
     )
-    op.create_index("ix_fields_farmer_id", "fields", ["farmer_id"])
     op.create_index("ix_fields_kvk_id_district", "fields", ["kvk_id", "district"])
     op.create_index("ix_fields_report_id", "fields", ["report_id"])
     op.create_table(
@@ -452,6 +483,41 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_cards"),
     )
     op.create_index("ix_cards_field_id", "cards", ["field_id"])
+    op.create_table(
+        "followups",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("contact_id", Id, nullable=False),
+        sa.Column("question_id", Id),
+        sa.Column("field_id", Id),
+        sa.Column("reminder", sa.Text()),
+        sa.Column("wakes_on", sa.Date()),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.DateTime()),
+        sa.Column("leased", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["contact_id"], ["contacts.id"], name="fk_followups_contact_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["field_id"], ["fields.id"], name="fk_followups_field_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["question_id"], ["questions.id"], name="fk_followups_question_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_followups"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_followups_contact_id_status", "followups", ["contact_id", "status"])
+    op.create_index(
+        "ix_followups_due",
+        "followups",
+        ["due_at"],
+        sqlite_where=sa.text("due_at IS NOT NULL"),
+        postgresql_where=sa.text("due_at IS NOT NULL"),
+    )
+    op.create_index("ix_followups_field_id", "followups", ["field_id"])
+    op.create_index("ix_followups_question_id", "followups", ["question_id"])
+    op.create_index("ix_followups_wakes_on", "followups", ["wakes_on"])
     op.create_table(
         "advice",
         sa.Column("id", Id, nullable=False),
