@@ -10,14 +10,17 @@ from advisory.card import Parameter, Rating
 from advisory.cultivation import Cultivation, cultivation_of
 from advisory.dose import Dose, Npk, dose_for, overridden, soil_test_pct
 from advisory.dose_table import DoseRow
+from advisory.equations import CREDITED_MANURE_T_HA
 from advisory.field import Field, State
 from advisory.knowledge import Knowledge
 from advisory.mixes import Mix, Unmet, ways_to_buy
 from advisory.plan import Plan, SoilProblem, deficiency_rates, plan_per_hectare, soil_problems, sulphur_need
 from advisory.risks import Estimate
 from advisory.suitability import Suitability
+from advisory.targets import aimed
 
 DEFAULT_AREA_ACRE = 1.0
+_FOR_RICE_RULES = ("yield_t_ha", "straw")
 
 
 class Advice(Struct, frozen=True, kw_only=True):
@@ -53,12 +56,15 @@ def advise(fields: Sequence[Field], knowledge: Knowledge) -> list[Advice]:
     for index, (field, grown) in enumerate(zip(filled, cultivations, strict=True)):
         ratings = knowledge.ratings.rate(field.card)
         problems = soil_problems(ratings)
-        dose = _dose(field, grown, pcts[index])
+        dose = _dose(field, grown, pcts[index], knowledge)
+        assumed = grown.assumed if fields[index].area_acre else (*grown.assumed, "area_acre")
+        if dose and dose.target:
+            assumed = tuple(name for name in assumed if name not in _FOR_RICE_RULES)
         plans, unmet = _plans(field, dose, ratings, problems, knowledge) if dose else ([], None)
         advices.append(
             Advice(
                 field=field,
-                assumed=grown.assumed if fields[index].area_acre else (*grown.assumed, "area_acre"),
+                assumed=assumed,
                 ratings=ratings,
                 soil_problems=problems,
                 suitability=suitabilities[index],
@@ -73,10 +79,14 @@ def advise(fields: Sequence[Field], knowledge: Knowledge) -> list[Advice]:
     return advices
 
 
-def _dose(field: Field, grown: Cultivation, pcts: tuple[float | None, ...]) -> Dose | None:
+def _dose(
+    field: Field, grown: Cultivation, pcts: tuple[float | None, ...], knowledge: Knowledge
+) -> Dose | None:
     if grown.row is None:
         return None
     dose = dose_for(grown.row, pcts, by_rule=grown.by_rule, rule=grown.rule)
+    if field.target:
+        dose = aimed(dose, field, grown.row, knowledge)
     return overridden(dose, Npk(*field.officer_dose)) if field.officer_dose else dose
 
 
@@ -90,6 +100,8 @@ def _plans(
     assert field.district is not None and field.area_acre is not None
     deficient = tuple(name for name, rating in ratings.items() if rating == "deficient")
     state, row = knowledge.districts[field.district].state, knowledge.doses.rows[dose.row_id]
+    if dose.target and dose.target.manure_credit:
+        row = replace(row, manure_t_ha=CREDITED_MANURE_T_HA)
     plans, unmet = _per_hectare(
         dose.final, row, state, deficient, problems, field.have, field.lacking, knowledge
     )

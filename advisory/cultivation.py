@@ -18,7 +18,7 @@ LONG_DURATION_MONTH = 8  # August samba takes long-duration rice
 USUAL_YIELD: dict[str | None, YieldBand] = {"wet": "5-6", "dry": "6-7"}
 _NOT_DISCRETE: dict[str, Any] = {
     name: getattr(Field(), name)
-    for name in ("card", "area_acre", "taluka", "sampled_on", "planted_on", "stage_dates")
+    for name in ("card", "area_acre", "taluka", "sampled_on", "planted_on", "stage_dates", "target")
 }
 
 

@@ -7,12 +7,13 @@ from msgspec.structs import replace
 
 from advisory.card import Card, Parameter, Ratings
 from advisory.dose_table import DoseRow
+from advisory.field import Target
 from advisory.rice import RiceRule
 
 GUARD_LOW, GUARD_HIGH = 0.5, 1.5  # of the general dose
 
 # "no_rule" and "rule_out_of_band" say why a learned rule gave way to the general dose.
-Basis = Literal["general", "rice_rule", "no_rule", "rule_out_of_band", "officer"]
+Basis = Literal["general", "rice_rule", "no_rule", "rule_out_of_band", "target_yield", "officer"]
 
 
 class Npk(NamedTuple):
@@ -28,6 +29,7 @@ class Dose(Struct, frozen=True, kw_only=True):
     basis: Basis
     soil_test_pct: tuple[float | None, ...]  # for N, P and K; None where the card has no value
     rule: RiceRule | None = None
+    target: Target | None = None  # the field's, while it holds
     row_id: str
     publisher: str
 
@@ -71,7 +73,7 @@ def overridden(dose: Dose, officer_dose: Npk) -> Dose:
     """An override that was set for another crop's dose may be far too much for this one, and is then void."""
     ceiling = officer_ceiling(dose.general)
     if all(0 <= kg <= most for kg, most in zip(officer_dose, ceiling, strict=True)):
-        return replace(dose, final=officer_dose, basis="officer")
+        return replace(dose, final=officer_dose, basis="officer", target=None)
     return dose
 
 

@@ -27,6 +27,16 @@ Duration = Literal["short", "medium", "long"]
 Establishment = Literal["transplanted", "wet_seeded", "dry_seeded"]
 YieldBand = Literal["4-5", "5-6", "6-7", "7-9"]
 Straw = Literal["retained", "removed"]
+PTest = Literal["olsen", "bray"]
+
+
+class Target(Struct, frozen=True):
+    """A yield that staff aim at with one of the equations. It holds for this card alone."""
+
+    equation: str
+    t_ha: float
+    manure_credit: bool
+    card: Card
 
 
 class Field(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -56,6 +66,7 @@ class Field(Struct, frozen=True, kw_only=True, omit_defaults=True):
     lacking: tuple[str, ...] = ()  # products that the shop does not have
     other_way: bool = False  # buy by the second mix of products, not the cheapest
     officer_dose: tuple[float, float, float] | None = None  # N, P2O5 and K2O in kg/ha, in place of ours
+    target: Target | None = None
     # Staff may override the district's normals.
     rain_mm: float | None = None
     temperature_c: float | None = None

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from advisory.calendar import Calendar, Window
 from advisory.card import Band, Parameter, Ratings
 from advisory.dose_table import DoseRow, DoseSeason, DoseTable
+from advisory.equations import Equation
 from advisory.leaf_colour import LeafColourRow
 from advisory.places import District
 from advisory.plan import DeficiencyRate
@@ -27,6 +28,7 @@ class Knowledge:
     plausible: Mapping[Parameter, Plausible]
     land: Land
     doses: DoseTable
+    equations: Mapping[str, Equation]
     rice_rules: RiceRules
     deficiency_rates: tuple[DeficiencyRate, ...]
     products: Mapping[str, Product]
@@ -49,6 +51,7 @@ def load_knowledge() -> Knowledge:
         plausible={row.parameter: row for row in read_table("plausible", Plausible)},
         land=load_land(districts, calendar, ratings),
         doses=DoseTable(read_table("doses", DoseRow), read_table("dose_seasons", DoseSeason)),
+        equations={equation.id: equation for equation in read_table("equations", Equation)},
         rice_rules=load_rice_rules(),
         deficiency_rates=read_table("deficiency_rates", DeficiencyRate),
         products={product.name: product for product in read_table("products", Product)},

@@ -8,12 +8,14 @@ import msgspec
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import StreamingResponse
 
-from bot.api.intake import Caller, Calling, File, HowToRead, Reading, Rows, asked, read_body, unreadable
+from advisory.knowledge import Knowledge
+from bot.api.intake import Calling, File, HowToRead, Reading, Rows, asked, read_body, unreadable
 from bot.api.schemas import SAMPLES, Record, answers
 from bot.sheets.problems import SheetError
 from bot.sheets.records import advised, record
 from bot.sheets.samples import Sample, SampleReader, sample_of
 from bot.sheets.tables import corrected, open_sheet
+from bot.wording.language import Voice
 
 RECORDS_PER_CHUNK = 500
 
@@ -23,19 +25,18 @@ router = APIRouter()
 @router.post("/advice", responses=answers(200, Record, or_list=True), openapi_extra=SAMPLES)
 async def advice(request: Request, caller: Calling, how: HowToRead) -> Response:
     """One object gets one record; a list or a file gets a list. A refused row has `errors` and no dose."""
-    body, knowledge = await read_body(request, how), caller.service.knowledge
+    body, knowledge = await read_body(request, how), await caller.knowledge()
     if isinstance(body, Rows):
         samples: Iterable[Sample] = (sample_of(row, knowledge, at) for at, row in enumerate(body.rows, 1))
     else:
-        samples = await asyncio.to_thread(_samples_in, body, how, caller)
+        samples = await asyncio.to_thread(_samples_in, body, how, knowledge, caller.say)
     records = (record(*each, knowledge, caller.say) for each in advised(samples, knowledge))
     if isinstance(body, Rows) and body.is_single:
         return Response(msgspec.json.encode(next(records)), media_type="application/json")
     return StreamingResponse(_json_list(records), media_type="application/json")
 
 
-def _samples_in(file: File, how: Reading, caller: Caller) -> Iterator[Sample]:
-    knowledge, say = caller.service.knowledge, caller.say
+def _samples_in(file: File, how: Reading, knowledge: Knowledge, say: Voice) -> Iterator[Sample]:
     try:
         sheet = open_sheet(file.data, file.name, knowledge)
         if how.names or how.units:

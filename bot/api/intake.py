@@ -8,6 +8,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from msgspec import Meta, Struct
 from starlette.datastructures import UploadFile
 
+from advisory.knowledge import Knowledge
 from bot.sheets import wording
 from bot.sheets.files import MAX_MB, MB
 from bot.sheets.problems import Problem, SheetError
@@ -32,6 +33,9 @@ class Caller(Struct, frozen=True):
     key: tokens.ApiKey
     service: "Service"
     say: Voice  # of the "sheets" catalog
+
+    async def knowledge(self) -> Knowledge:
+        return await self.service.read(self.service.kvk_knowledge.get, self.key.kvk_id)
 
 
 class Rows(Struct, frozen=True):

@@ -144,7 +144,7 @@ async def _described(caller: Caller, upload_id: int, wait_s: float) -> Upload:
 
 
 async def _rows(caller: Caller, upload_id: int, after: int | None) -> Rows:
-    knowledge = caller.service.knowledge
+    knowledge = await caller.knowledge()
     page = await caller.service.reports.preview.rows(caller.key.kvk_id, upload_id, (), after, PAGE_ROWS)
     advices = await asyncio.to_thread(list, advised([row.sample for row in page.items], knowledge))
     records = [

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from advisory.card import Parameter
 from advisory.dose_table import DayBasis
+from advisory.mixes import Unmet
 from advisory.products import Application
 from advisory.risks import Estimate
 from advisory.suitability.grades import Suitability
@@ -35,6 +36,18 @@ class Dose(Struct, frozen=True):
     k2o: float
 
 
+class Target(Struct, frozen=True):
+    equation: str
+    t_ha: float
+    manure_credit: bool
+
+
+class Mix(Struct, frozen=True):
+    products: list[Application]
+    cost_rs: float | None
+    priced_on: date | None
+
+
 class Record(Struct, frozen=True, forbid_unknown_fields=True):
     """A sample and its advice, the same as a line of `bhumitra advise --format jsonl`."""
 
@@ -60,7 +73,12 @@ class Record(Struct, frozen=True, forbid_unknown_fields=True):
     suitability: Suitability | None
     dose_kg_ha: Dose | None
     dose_source: str | None
+    target: Annotated[Target | None, Meta(description="Where a target-yield equation gave the dose.")]
     products: Annotated[list[Application], Meta(description="`kg` is for the whole plot.")]
+    cost_rs: Annotated[float | None, Meta(description="Of the NPK products, if all have a price.")]
+    priced_on: Annotated[date | None, Meta(description="The date of the oldest of those prices.")]
+    alternative: Annotated[Mix | None, Meta(description="The same dose in other products.")]
+    unmet: Annotated[Unmet | None, Meta(description="`shop`: the plan needs a product out of stock.")]
     days_from: DayBasis | None
     estimates: dict[Parameter, Estimate]
     assumptions: dict[str, str | float | bool | None]

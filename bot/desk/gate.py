@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from fastapi import HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
+from sqlalchemy import Connection
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -58,10 +59,14 @@ class Gate:
 
     async def _holder(self, token: str) -> Officer | None:
         service = self._service
-        row = await service.reader.run(
-            lambda connection: tokens.session_holder(connection, token, service.clock())
-        )
-        return Officer(**row._asdict(), service=service) if row else None
+
+        def holder(connection: Connection) -> Officer | None:
+            if not (row := tokens.session_holder(connection, token, service.clock())):
+                return None
+            knowledge = service.kvk_knowledge.get(connection, row.kvk_id)
+            return Officer(**row._asdict(), knowledge=knowledge, service=service)
+
+        return await service.read(holder)
 
 
 def is_desk(path: str) -> bool:

@@ -6,6 +6,7 @@ from fastapi import Depends, HTTPException, Path, Request
 from msgspec import Struct
 from sqlalchemy import Connection
 
+from advisory.knowledge import Knowledge
 from bot.store import audit as trail
 from bot.store.accounts import Role
 from bot.wording.language import Language, Voice, voice
@@ -25,6 +26,7 @@ class Officer(Struct, frozen=True, kw_only=True):
     language: Language
     kvk_id: int
     kvk_name: str
+    knowledge: Knowledge  # with their KVK's overrides
     service: "Service"
 
     @property

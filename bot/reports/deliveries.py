@@ -10,13 +10,16 @@ from sqlalchemy import ColumnElement, Connection, Row, func, select
 from advisory.advice import Advice, advise
 from advisory.card import PARAMETERS, Card
 from advisory.dose import officer_ceiling
-from advisory.field import Field
+from advisory.field import Field, Target
+from advisory.knowledge import Knowledge
 from bot.reports import filing, matching, rows
 from bot.reports.context import BATCH_ROWS, PAGE_ROWS, Context
 from bot.reports.routes import Addressee, previews, ways
 from bot.reports.views import Change, Delivery, LinkCode, NotFound, Page, Refused, ReportDetail, Status
 from bot.sheets.headers import PERSON
+from bot.sheets.problems import Problem, SheetError
 from bot.sheets.samples import Sample, sample_of
+from bot.sheets.targets import read_asked, target_of
 from bot.store import links
 from bot.store import reports as stored
 from bot.store.tables.reports import report_changes, reports, uploads
@@ -68,7 +71,8 @@ class Deliveries:
         def detail(connection: Connection) -> ReportDetail:
             row, context = find_report(connection, kvk_id, report_id), self._context
             way = ways(connection, [Addressee(kvk_id, row.recipient, row.phone)], context.channels)
-            (push,) = previews([report := stored.report_of(row)], way, context.knowledge)
+            knowledge = context.kvk_knowledge.get(connection, kvk_id)
+            (push,) = previews([report := stored.report_of(row)], way, knowledge)
             history = (
                 select(report_changes).filter_by(report_id=report_id).order_by(report_changes.c.id.desc())
             )
@@ -82,7 +86,7 @@ class Deliveries:
                 )
                 for each in connection.execute(history)
             ]
-            return ReportDetail(delivery_of(row), self._advice(report.field), push, changes)
+            return ReportDetail(delivery_of(row), _advice(report.field, knowledge), push, changes)
 
         return await self._read(detail)
 
@@ -124,7 +128,7 @@ class Deliveries:
         self, kvk_id: int, report_id: int, values: Mapping[str, object], reason: str, author: str
     ) -> None:
         """Changes values, by clean name, and sends the report again. An empty value is removed."""
-        typed = sample_of(values, self._context.knowledge)
+        typed = sample_of(values, await self._read(self._context.kvk_knowledge.get, kvk_id))
         unread = (each for each in typed.flags if each.cause in ("word_unused", "bad_date"))
         if problems := (*typed.errors, *(gap for gap in typed.gaps if gap.cause != "missing"), *unread):
             raise Refused("bad_values", problems)
@@ -158,7 +162,8 @@ class Deliveries:
         def override(connection: Connection) -> None:
             row = find_report(connection, kvk_id, report_id)
             sample = stored.sample_of(row)
-            if not ((advice := self._advice(sample.field)) and advice.dose):
+            knowledge = self._context.kvk_knowledge.get(connection, kvk_id)
+            if not ((advice := _advice(sample.field, knowledge)) and advice.dose):
                 raise Refused("no_dose")
             ceiling = officer_ceiling(advice.dose.general)
             if dose_kg_ha and not all(0 <= kg <= most for kg, most in zip(dose_kg_ha, ceiling, strict=True)):
@@ -172,6 +177,30 @@ class Deliveries:
 
         await self._write(override)
 
+    async def aim(
+        self, kvk_id: int, report_id: int, values: Mapping[str, str] | None, author: str
+    ) -> Target | None:
+        """Sends the report with the target that these columns ask for; with None, with our usual dose."""
+
+        def aim(connection: Connection) -> Target | None:
+            row = find_report(connection, kvk_id, report_id)
+            sample, knowledge = stored.sample_of(row), self._context.kvk_knowledge.get(connection, kvk_id)
+            try:
+                target = None if values is None else target_of(sample.field, read_asked(values), knowledge)
+            except SheetError as error:
+                target = error.problem
+            if isinstance(target, Problem):
+                raise Refused("bad_values", (target,))
+            field = structs.replace(sample.field, target=target, officer_dose=None)
+            if field == sample.field:
+                raise Refused("unchanged")
+            sample = structs.replace(sample, field=field)
+            reason = f"{target.equation}, {target.t_ha:g} t/ha" if target else ""
+            filing.revise(connection, self._context, row, sample, "target", reason, author)
+            return target
+
+        return await self._write(aim)
+
     async def link_code(self, kvk_id: int, report_id: int) -> LinkCode:
         """Whoever uses it first gets this KVK's reports for the report's phone. It cannot be shown again."""
         now = self._context.clock()
@@ -181,9 +210,6 @@ class Deliveries:
 
         code, name = await self._write(issue), self._bot_name()
         return LinkCode(code, name and f"https://t.me/{name}?start={code}", now + links.CODE_LASTS)
-
-    def _advice(self, field: Field) -> Advice | None:
-        return advise([field], self._context.knowledge)[0] if field.district and field.crop else None
 
     async def _in_batches(
         self,
@@ -219,6 +245,10 @@ def find_report(connection: Connection, kvk_id: int, report_id: int) -> Row[Any]
 def delivery_of(row: Row[Any]) -> Delivery:
     plain = {name: getattr(row, name) for name in Delivery.__struct_fields__ if name != "sample"}
     return Delivery(sample=stored.sample_of(row), **plain)
+
+
+def _advice(field: Field, knowledge: Knowledge) -> Advice | None:
+    return advise([field], knowledge)[0] if field.district and field.crop else None
 
 
 def _scope(

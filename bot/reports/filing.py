@@ -76,7 +76,13 @@ def revision_of(row: Row[Any], sample: Sample, *, keep_dose: bool = True) -> Rev
         sample = structs.replace(sample, phone=None)
     if keep_dose:
         holds = (sample.field.card, sample.field.crop) == (before.card, before.crop)
-        field = structs.replace(sample.field, officer_dose=before.officer_dose if holds else None)
+        field = structs.replace(
+            sample.field,
+            officer_dose=before.officer_dose
+            if holds and sample.field.target in (None, before.target)
+            else None,
+            target=sample.field.target or before.target,  # which says so on the report if it has lapsed
+        )
         sample = structs.replace(sample, field=field)
     if sample.phone == row.phone:
         return Revision(sample, row.recipient, bool(row.sent_at or row.leased or row.correction))
@@ -94,7 +100,7 @@ def revise(
 ) -> None:
     """Replaces a report's sample, and sends it again."""
     now, before = context.clock(), stored.sample_of(row)
-    sample, recipient, correction = structs.astuple(revision_of(row, sample, keep_dose=kind != "override"))
+    sample, recipient, correction = structs.astuple(revision_of(row, sample, keep_dose=kind == "correction"))
     (way,) = ways(connection, [Addressee(row.kvk_id, recipient, sample.phone)], context.channels)
     values = _columns(sample, load_kvk(connection, row.kvk_id), context.knowledge) | queued(way, now)
     if row.leased:  # the send under way ends first, and then finds that there is a new revision
@@ -125,7 +131,8 @@ def queued(way: Way, now: datetime) -> dict[str, object]:
 
 
 def _columns(sample: Sample, kvk: Kvk, knowledge: Knowledge) -> dict[str, Any]:
-    ratings, keys = knowledge.ratings.rate(sample.field.card), matching.keys(sample)
+    """Villages are counted by the national classes, which stay comparable when a KVK changes its scheme."""
+    ratings, keys = knowledge.ratings.national.rate(sample.field.card), matching.keys(sample)
     bits = {name: 1 << PARAMETERS.index(name) for name in ratings}
     return {
         "sample": as_json(structs.replace(sample, phone=None)),

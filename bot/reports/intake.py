@@ -80,6 +80,7 @@ class Intake:
         stored = connection.execute(
             select(func.count(upload_rows.c.id)).filter_by(upload_id=upload_id)
         ).scalar_one()
+        knowledge = self._context.kvk_knowledge.get(connection, upload.kvk_id)
         connection.rollback()  # a long read would keep SQLite's log from being emptied
         if not upload.is_file:
             records = enumerate(msgspec.json.decode(upload.content, type=list[dict[str, Cell]]), 1)
@@ -88,7 +89,6 @@ class Intake:
                 stored,
                 {},
             )
-        knowledge = self._context.knowledge
         sheet = open_sheet(upload.content, upload.name, knowledge)
         tables = [layouts.recalled(connection, upload.kvk_id, table, knowledge) for table in sheet.tables]
         raws = [

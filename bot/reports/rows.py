@@ -72,7 +72,7 @@ def check(
 
     It writes nothing. A row is a repeat if one of the same sample stands `before` this position.
     """
-    upload, knowledge = upload_of(stored), context.knowledge
+    upload, knowledge = upload_of(stored), context.kvk_knowledge.get(connection, stored.kvk_id)
     readers = {
         index: SampleReader(upload.tables[index].layout, knowledge, upload.fill, upload.tables[index].tab)
         for index in {index for _, index, _ in raws if upload.tables}
@@ -156,7 +156,8 @@ def pushes(
                 issued_at=now,
             )
         )
-    return previews(unfiled, ways(connection, addressees, context.channels), context.knowledge)
+    knowledge = context.kvk_knowledge.get(connection, kvk_id)
+    return previews(unfiled, ways(connection, addressees, context.channels), knowledge)
 
 
 def _first_with_digest(

@@ -123,10 +123,11 @@ class Uploads:
             if table_index not in range(len(upload.tables)):
                 raise NotFound
             tables, fingerprint = upload.tables, upload.tables[table_index].layout.fingerprint
+            knowledge = self._context.kvk_knowledge.get(connection, kvk_id)
             for index, table in enumerate(tables):
                 if table.layout.fingerprint == fingerprint:
                     spread = _spread(connection, upload_id, index)
-                    layout = layouts.corrected(table.layout, [answer], spread, self._context.knowledge)
+                    layout = layouts.corrected(table.layout, [answer], spread, knowledge)
                     tables[index] = UploadTable(table.tab, layout, table.remembered)
             return tables, fingerprint
 

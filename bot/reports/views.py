@@ -119,7 +119,7 @@ class Delivery(Struct, frozen=True, kw_only=True):
 
 
 class Change(Struct, frozen=True):
-    kind: Literal["correction", "override"]
+    kind: Literal["correction", "override", "target"]
     reason: str
     author: str
     before: Field

@@ -23,7 +23,7 @@ _AS_GIVEN = ("row", "tab", "status", "sample_id", "name", "phone", "village", "d
 HEADERS = (
     *_AS_GIVEN, *PARAMETERS, "ratings", "suitability", "potential", "dose_n_kg_ha", "dose_p2o5_kg_ha",
     "dose_k2o_kg_ha", "products", "days_from", "deficiency_risks", "assumptions", "errors", "flags",
-    "knowledge_version",
+    "cost_rs", "equation", "knowledge_version",
 )  # fmt: skip
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -105,5 +105,7 @@ def _flat(record: Record) -> list[str | float | None]:
         "; ".join(f"{name} {value}" for name, value in record["assumptions"].items()),
         " ".join(each["message"] for each in record["errors"]),
         " ".join(each["message"] for each in record["flags"]),
+        record["cost_rs"],
+        record["target"] and record["target"]["equation"],
         record["knowledge_version"],
     ]

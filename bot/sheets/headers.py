@@ -18,7 +18,9 @@ FIELD = (
     "district", "taluka", "crop", "season", "sowing_month", "water", "soil_type", "slope", "area_acre",
     "soil_depth", "variety", "duration", "establishment", "ratoon", "yield_t_ha", "straw",
 )  # fmt: skip
-NAMES = (*PERSON, *FIELD, *PARAMETERS)
+TARGET = ("soil_series", "target_yield_t_ha", "p_test", "manure_credit")
+NAMES = (*PERSON, *FIELD, *PARAMETERS, *TARGET)
+_IN_T_HA = ("yield_t_ha", "target_yield_t_ha")
 MAX_HEADER_CHARS = 200
 MISSPELT_SIMILARITY, MISSPELT_LETTERS = 85, 6
 
@@ -57,7 +59,7 @@ def _plain(header: str) -> Column | None:
     name = lookup("column", header)
     first, *others = re.split(r"[(/\[]", header)
     if not name and (name := lookup("column", first)):
-        unsafe = {"yield_t_ha": lambda part: squash(part) not in ("t", "ha")}.get(
+        unsafe = dict.fromkeys(_IN_T_HA, lambda part: squash(part) not in ("t", "ha")).get(
             name, lambda part: lookup("column", part) not in (None, name) or lookup("header", part) == "past"
         )
         if any(map(unsafe, others)):

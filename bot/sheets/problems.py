@@ -17,6 +17,9 @@ Cause = Literal[
     # A row that cannot be read
     "not_a_number", "impossible", "wrong_unit", "unknown_word", "bad_phone", "mangled_phone", "extra_cells",
     "too_long",
+    # A target yield that cannot be served
+    "target_incomplete", "no_equation", "no_series", "grown_otherwise", "target_range", "needs_npk",
+    "other_p_test",
     # A row that is read, but cannot be planned
     "missing", "not_covered", "no_dose",
     # A flag

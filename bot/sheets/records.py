@@ -8,7 +8,9 @@ from msgspec import structs
 
 from advisory.advice import Advice, advise
 from advisory.card import PARAMETERS
+from advisory.field import Target
 from advisory.knowledge import Knowledge
+from advisory.plan import Plan
 from bot.sheets import wording
 from bot.sheets.problems import Problem
 from bot.sheets.samples import Sample
@@ -53,12 +55,25 @@ def record(sample: Sample, advice: Advice | None, knowledge: Knowledge, say: Voi
         "suitability": advice.suitability if advice else None,
         "dose_kg_ha": dict(zip(("n", "p2o5", "k2o"), dose.final, strict=True)) if dose else None,
         "dose_source": dose.publisher if dose else None,
+        "target": _target(dose.target) if dose and dose.target else None,
         "products": plan.applications if plan else (),
+        "cost_rs": plan.cost_rs if plan else None,
+        "priced_on": plan.priced_on if plan else None,
+        "alternative": _mix(advice.alternative) if advice and advice.alternative else None,
+        "unmet": advice.unmet if advice else None,
         "days_from": plan.day_basis if plan else None,
         "estimates": advice.estimates if advice else {},
         "assumptions": {name: getattr(field, name) for name in advice.assumed} if advice else {},
         "knowledge_version": knowledge.version,
     }
+
+
+def _mix(plan: Plan) -> Record:
+    return {"products": plan.applications, "cost_rs": plan.cost_rs, "priced_on": plan.priced_on}
+
+
+def _target(target: Target) -> Record:
+    return {"equation": target.equation, "t_ha": target.t_ha, "manure_credit": target.manure_credit}
 
 
 def _problem(problem: Problem, say: Voice) -> dict[str, str | None]:

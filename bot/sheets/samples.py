@@ -16,9 +16,10 @@ from advisory.units import Reading, Unit
 from bot.sheets import cells
 from bot.sheets.cells import MAX_CELL_CHARS, BadCell, Cell
 from bot.sheets.files import Row
-from bot.sheets.headers import NAMES, PERSON, Column
+from bot.sheets.headers import NAMES, PERSON, TARGET, Column
 from bot.sheets.layout import Layout
 from bot.sheets.problems import Cause, Problem, SheetError
+from bot.sheets.targets import read_asked, read_cell, target_of
 from bot.sheets.words import lookup
 from bot.wording.language import Language
 
@@ -68,11 +69,12 @@ class SampleReader:
         self._filled_facts: dict[str, Any] = {}
         self._filled_readings: tuple[Reading, ...] = ()
         if fill:
-            filled = sample_of(fill, knowledge)
+            filled = sample_of({name: cell for name, cell in fill.items() if name not in TARGET}, knowledge)
             for problem in (*filled.errors, *filled.gaps, *filled.flags):
                 if problem.cause not in ("missing", "no_values", "unlikely", "unit_unclear"):
                     raise SheetError(replace(problem, row=None))
             facts = {name: getattr(filled if name in PERSON else filled.field, name, None) for name in NAMES}
+            facts |= read_asked(fill)
             self._filled_facts = {name: value for name, value in facts.items() if value is not None}
             self._filled_readings = filled.readings
 
@@ -91,13 +93,22 @@ class SampleReader:
         if self._values and not readings and not errors:
             flags.append(Problem("no_values"))
         person = {name: facts.pop(name) for name in PERSON if name in facts}
+        asked = {name: facts.pop(name) for name in TARGET if name in facts}
+        field = Field(card=resolved.card, **facts)
+        if asked.keys() & {"soil_series", "target_yield_t_ha"} and not errors:
+            target = target_of(field, asked, self._knowledge)
+            if isinstance(target, Problem):  # a series alone may be there only to describe the soil
+                problem = replace(target, column=self._headers.get(target.name, ""))
+                (errors if "target_yield_t_ha" in asked else flags).append(problem)
+            else:
+                field = replace(field, target=target)
         for problems in found:
             if problems:
                 problems[:] = [replace(each, row=row.number, tab=self._tab) for each in problems]
         return Sample(
             row=row.number,
             tab=self._tab,
-            field=Field(card=resolved.card, **facts),
+            field=field,
             readings=tuple(readings),
             errors=tuple(errors),
             gaps=tuple(gaps),
@@ -215,6 +226,7 @@ def _parser(column: Column, decimal_comma: bool) -> Callable[[Cell], object]:
         "area_acre": lambda cell: cells.area_acre(cell, column.unit or "acre", decimal_comma),
         "yield_t_ha": lambda cell: cells.paddy_yield(cell, decimal_comma),
         "ratoon": lambda cell: (cells.word("answer", cell) or cells.choice("ratoon", cell)) == "yes",
+        **dict.fromkeys(TARGET, lambda cell: read_cell(column.name, cell, decimal_comma)),
         "water": lambda cell: _water(cell, column.header),
     }
     return parsers.get(column.name) or partial(cells.choice, column.name)

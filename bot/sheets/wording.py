@@ -42,6 +42,13 @@ CAUSES: dict[Cause, str] = {
     ),
     "extra_cells": N_("The row has more cells than there are headers. Look for a stray comma."),
     "too_long": N_("{column} is over {high} characters long."),
+    "target_incomplete": N_("A target-yield equation needs both soil_series and target_yield_t_ha."),
+    "no_equation": N_("There is no target-yield equation for this crop in this district."),
+    "no_series": N_("No one equation of this crop is for the series “{value}”. Use one of: {choices}."),
+    "grown_otherwise": N_("The equation needs {column} to be {choices}. Here it is, or is assumed, {value}."),
+    "target_range": N_("The equation is printed for a target of {choices} t/ha, not {value}."),
+    "needs_npk": N_("The equation needs the card's own N, P and K."),
+    "other_p_test": N_("The equation needs P measured by the {value} test."),
     "missing": N_("No plan: the row has no {name}."),
     "not_covered": N_("No plan: the {name} “{value}” is not covered. Check its spelling."),
     "no_dose": N_("No plan: there is no published dose for this crop grown this way."),
@@ -61,7 +68,7 @@ def cause(say: Voice, problem: Problem) -> str:
     name = problem.name
     return say(
         CAUSES[problem.cause],
-        column=problem.column,
+        column=problem.column or name,
         name=say(_NAMES[name]) if name in _NAMES else name,
         value=problem.value,
         low=round(problem.low, 3),

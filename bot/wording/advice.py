@@ -5,6 +5,8 @@ from heapq import nlargest
 
 from advisory.advice import Advice
 from advisory.card import NPK
+from advisory.dose import Dose
+from advisory.field import Target
 from advisory.knowledge import Knowledge
 from advisory.leaf_colour import leaf_colour_rule
 from advisory.plan import SoilProblem
@@ -36,6 +38,26 @@ def why(say: Voice, advice: Advice) -> str:
     assert dose is not None
     if dose.basis == "officer":
         return say("Your KVK's officer set this dose for your field.")
+    sentences = _aimed(say, dose.target) if dose.target else _adjusted(say, dose)
+    if advice.field.target and not dose.target:
+        sentences.insert(0, say("Your KVK's yield target no longer fits this field, so it is not used."))
+    if deficient := [name for name, rating in advice.ratings.items() if rating == "deficient"]:
+        sentences.append(say("The card shows too little {names}.", names=say.names("parameter", deficient)))
+    by_yield = dose.rule and dose.basis == "rice_rule" and "yield_t_ha" in dose.rule.conditions
+    publisher = f"{dose.publisher}, IRRI" if by_yield else dose.publisher
+    return "\n".join([*sentences, say("Source: {publisher}.", publisher=publisher)])
+
+
+def _aimed(say: Voice, target: Target) -> list[str]:
+    return [
+        say(
+            "Your KVK fitted this dose to your soil test, aiming at {t} t/ha. No yield is promised.",
+            t=target.t_ha,
+        )
+    ]
+
+
+def _adjusted(say: Voice, dose: Dose) -> list[str]:
     steps = {
         name: pct for name, pct, kg in zip(NPK, dose.soil_test_pct, dose.final, strict=True) if pct and kg
     }
@@ -55,11 +77,7 @@ def why(say: Voice, advice: Advice) -> str:
         sentences.append(say("This is the general dose. A soil test would fit it to your field."))
     elif not sentences:
         sentences.append(say("Your soil needs the usual dose for this crop."))
-    if deficient := [name for name, rating in advice.ratings.items() if rating == "deficient"]:
-        sentences.append(say("The card shows too little {names}.", names=say.names("parameter", deficient)))
-    by_yield = dose.rule and dose.basis == "rice_rule" and "yield_t_ha" in dose.rule.conditions
-    publisher = f"{dose.publisher}, IRRI" if by_yield else dose.publisher
-    return "\n".join([*sentences, say("Source: {publisher}.", publisher=publisher)])
+    return sentences
 
 
 def remedies(say: Voice, problems: Sequence[SoilProblem]) -> list[str]:
@@ -90,6 +108,8 @@ def assumed(say: Voice, advice: Advice) -> str:
 def cautions(say: Voice, advice: Advice, knowledge: Knowledge) -> list[str]:
     assert advice.plan and advice.dose
     row, lines = knowledge.doses.rows[advice.dose.row_id], []
+    if advice.dose.target and advice.dose.target.manure_credit:
+        lines.append(say("This dose counts on the manure, with biofertiliser. Do not leave them out."))
     if advice.field.water == "rainfed" and any(each.when != "basal" for each in advice.plan.applications):
         lines.append(say("Apply the later doses only when the soil is moist."))
     if row.gypsum_kg_ha and "gypsum" in advice.plan.totals():

@@ -1,7 +1,24 @@
-"""The working pages: uploads, delivery, walk-ins, farmers and villages."""
+"""The working pages: uploads, delivery, walk-ins, farmers, questions, villages and settings."""
 
-from bot.desk.pages import delivery, downloads, farmers, preview, reports, uploads, villages, walk_in
+from bot.desk.pages import (
+    delivery,
+    downloads,
+    farmers,
+    preview,
+    printing,
+    questions,
+    reports,
+    settings,
+    target,
+    uploads,
+    villages,
+    walk_in,
+)
 
 ROUTERS = tuple(
-    each.router for each in (uploads, preview, delivery, walk_in, farmers, reports, villages, downloads)
-)
+    each.router
+    for each in (
+        uploads, preview, delivery, walk_in, farmers, reports, target, questions, villages, downloads,
+        printing, settings,
+    )
+)  # fmt: skip

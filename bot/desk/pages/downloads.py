@@ -83,7 +83,7 @@ async def refused_rows(officer: SignedIn, upload_id: RowId) -> Response:
 
 @router.get("/desk/advice.xlsx")
 async def advice(officer: SignedIn, upload: OptionalId = None, village: str | None = None) -> Response:
-    knowledge, say = officer.service.knowledge, voice(officer.language, "sheets")
+    knowledge, say = officer.knowledge, voice(officer.language, "sheets")
     samples = (
         each.sample for each in officer.service.reports.deliveries.export(officer.kvk_id, upload, village)
     )

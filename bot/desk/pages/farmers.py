@@ -30,7 +30,6 @@ async def of_contact(request: Request, officer: SignedIn, contact_id: RowId) -> 
 
 @router.get("/advice/{advice_id}")
 async def given_advice(request: Request, officer: SignedIn, advice_id: RowId) -> Response:
-    service = officer.service
-    given = await service.reports.farmers.advice(officer.kvk_id, advice_id)
-    reasoning = explain(officer.say, given.advice, service.knowledge)
+    given = await officer.service.reports.farmers.advice(officer.kvk_id, advice_id)
+    reasoning = explain(officer.say, given.advice, officer.knowledge)
     return show(request, "advice", given=given, advice=given.advice, reasoning=reasoning)

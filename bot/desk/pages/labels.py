@@ -82,6 +82,10 @@ _COLUMNS = {
     "ratoon": N_("Ratoon"),
     "yield_t_ha": N_("Yield (t/ha)"),
     "straw": N_("Straw"),
+    "soil_series": N_("Soil series"),
+    "target_yield_t_ha": N_("Target yield"),
+    "p_test": N_("The lab's test for P"),
+    "manure_credit": N_("Manure credit"),
 }
 _CHOICES: dict[str, tuple[object, ...]] = {
     "language": tuple(LOCALES),

@@ -1,6 +1,7 @@
 """Everything behind one advice, in an officer's words."""
 
 from collections.abc import Iterator
+from math import inf
 
 from msgspec import Struct
 
@@ -23,6 +24,7 @@ _BASES: dict[Basis, str] = {
     "rice_rule": N_("The base comes from the rice rule that fired."),
     "no_rule": N_("No rice rule fits this field, so the base is the general dose."),
     "rule_out_of_band": N_("The rice rule lies outside the guard, so the base is the general dose."),
+    "target_yield": N_("The base comes from TNAU's target-yield equation. It promises no yield."),
     "officer": N_("An officer set this dose in place of the computed one."),
 }
 
@@ -106,10 +108,21 @@ def _steps(say: Voice, dose: Dose, knowledge: Knowledge) -> Iterator[DoseStep]:
     highs = [usual * GUARD_HIGH for usual in dose.general]
     highs[0] = min(highs[0], n_max or highs[0])
     yield DoseStep(say("General dose"), tuple(map(kg, dose.general)))
+    if target := dose.target:
+        equation = knowledge.equations[target.equation]
+        aim = say("{series}, {t} t/ha: the need, less the soil's share", series=equation.name, t=target.t_ha)
+        yield DoseStep(aim, tuple(map(kg, equation.need(target.card, target.t_ha))))
+        if target.manure_credit:
+            yield DoseStep(say("Manure credit"), tuple(kg(-each) for each in equation.manure_credit_kg_ha))
+        limits = zip(equation.floor_kg_ha, equation.cap_kg_ha, strict=True)
+        yield DoseStep(
+            say("The equation's own limits"),
+            tuple(f"{kg(low)}-{kg(high)}" if high < inf else f"≥ {kg(low)}" for low, high in limits),
+        )
     yield DoseStep(say("Base"), tuple(map(kg, dose.base)))
-    yield DoseStep(
-        say("Soil test"), tuple("-" if pct is None else f"× {kg(pct)}%" for pct in dose.soil_test_pct)
-    )
+    if not target:
+        shares = ("-" if pct is None else f"× {kg(pct)}%" for pct in dose.soil_test_pct)
+        yield DoseStep(say("Soil test"), tuple(shares))
     yield DoseStep(
         say("Guard: held between"),
         tuple(f"{kg(usual * GUARD_LOW)}-{kg(high)}" for usual, high in zip(dose.general, highs, strict=True)),
@@ -149,6 +162,9 @@ def _sources(say: Voice, advice: Advice, knowledge: Knowledge) -> Iterator[tuple
     if advice.dose:
         row = knowledge.doses.rows[advice.dose.row_id]
         yield say("General dose"), " ".join([f"{row.source} ({row.id}).", row.our_rule])
+        if advice.dose.target:
+            equation = knowledge.equations[advice.dose.target.equation]
+            yield say("Target yield"), f"{equation.source} ({equation.id}). Our rules: {equation.our_rule}."
         if advice.dose.rule:
             yield (
                 say("Rice rule"),

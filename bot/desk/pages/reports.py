@@ -5,6 +5,7 @@ from fastapi import APIRouter, Request, Response
 from msgspec.structs import replace
 
 from advisory.dose import officer_ceiling
+from advisory.targets import equations_for
 from bot.desk.officer import Officer, RowId, SignedIn, audit
 from bot.desk.pages import labels
 from bot.desk.pages.common import PageRoute, refusal, show, typed
@@ -31,8 +32,9 @@ def _back(report_id: int, notice: str) -> Response:
 async def report(request: Request, officer: SignedIn, report_id: RowId) -> Response:
     detail = await _detail(officer, report_id)
     advice = detail.advice
-    reasoning = explain(officer.say, advice, officer.service.knowledge) if advice else None
-    return show(request, "report", detail=detail, advice=advice, reasoning=reasoning)
+    reasoning = explain(officer.say, advice, officer.knowledge) if advice else None
+    can_aim = advice and advice.dose and equations_for(advice.field, officer.knowledge)
+    return show(request, "report", detail=detail, advice=advice, reasoning=reasoning, can_aim=can_aim)
 
 
 @router.post("/retry")

@@ -28,7 +28,7 @@ async def form(request: Request) -> Response:
 async def take(request: Request, officer: SignedIn) -> Response:
     values, service = await typed(request), officer.service
     record = _record(values)
-    sample = sample_of(record, service.knowledge)
+    sample = sample_of(record, officer.knowledge)
     unusable = (flag for flag in sample.flags if flag.cause in ("bad_date", "word_unused"))
     if problems := [*sample.errors, *(gap for gap in sample.gaps if gap.name == "district"), *unusable]:
         named = [replace(each, column=labels.column(officer.say, each.name)) for each in problems]
