@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
 
@@ -22,7 +23,8 @@ MAX_BACKOFF_S = 60
 GIVE_UP_AFTER = timedelta(days=1)
 SWEEP_EVERY_S = 1.0
 CONTACTS_PER_SWEEP = 25  # so that a backlog stays under Telegram's 30 messages a second
-PICTURES_PER_ROUND, PICTURE_PAUSE_S = 2, 0.1
+PICTURES_PER_ROUND = 2
+BUSY_CPU_SHARE, LULL_S, LULL_TRIES = 0.3, 0.1, 50  # a busy server gives pictures a round in 5 seconds
 
 
 class Failure(Struct, frozen=True):
@@ -57,13 +59,12 @@ class Courier:
         self._pictures_may_wait.set()
 
     async def keep_sweeping(self) -> None:
-        await asyncio.gather(
-            _repeat(self.sweep, SWEEP_EVERY_S), _repeat(self._send_pictures, PICTURE_PAUSE_S)
-        )
+        await asyncio.gather(_repeat(self.sweep, SWEEP_EVERY_S), _repeat(self._send_pictures, LULL_S))
 
     async def _send_pictures(self) -> None:
         """A few at a time, so that a backlog costs live turns no more than one picture does."""
         await self._pictures_may_wait.wait()
+        await _lull()
         self._pictures_may_wait.clear()
         parcels = await self._writer.run(outbox.lease_pictures, self._clock(), PICTURES_PER_ROUND)
         await asyncio.gather(*map(self._deliver, parcels))
@@ -116,3 +117,12 @@ async def _repeat(work: Callable[[], Awaitable[None]], pause_s: float) -> None:
         except Exception as error:
             log.error("The outbox cannot be read: %s", error)
         await asyncio.sleep(pause_s)
+
+
+async def _lull() -> None:
+    """Low priority is not enough: two cores may be the two threads of one."""
+    for _ in range(LULL_TRIES):
+        used_s = time.process_time()
+        await asyncio.sleep(LULL_S)
+        if time.process_time() - used_s < BUSY_CPU_SHARE * LULL_S:
+            return

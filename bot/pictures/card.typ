@@ -34,7 +34,7 @@
     curve.quad((-3%, 58%), (15%, 19%)), curve.close(mode: "straight"),
   ))
   place(outline(fill: white))
-  place(bottom, box(width: 100%, height: size * calc.max(full, 0.1), clip: true, place(bottom, outline(fill: colour))))
+  place(bottom, box(width: 100%, height: size * if full == 1 { 1 } else { 0.08 + 0.7 * full }, clip: true, place(bottom, outline(fill: colour))))
   place(outline(stroke: (paint: colour.darken(30%), thickness: size / 26, join: "round")))
   line-through((if full == 1 { white } else { colour }), size / 30, (22%, 21%), (78%, 21%))
   if full == 1 { place(center + horizon, dy: size * 0.08, circle(radius: size * 0.15, fill: white)) }
@@ -46,7 +46,7 @@
 ))
 
 #let icon(item, size) = if item.bags == none or item.bags < least-bag-drawn { heap(colour-of(item), size) } else {
-  sack(colour-of(item), size: size)
+  sack(colour-of(item), full: calc.min(item.bags, 1), size: size)
 }
 
 #let bags(item) = {
@@ -166,7 +166,7 @@
 #let paper(sheet) = {
   let card = sheet.card
   set text(lang: card.language)
-  let body = block(width: 660pt, column(
+  let body = block(width: 690pt, column(
     pad(bottom: 6pt, text(size: 20pt, weight: "bold", fill: leaf, sheet.kvk)),
     pad(bottom: 6pt, text(size: 15pt, sheet.farmer)),
     banner(card, 10pt),
@@ -180,7 +180,7 @@
   page(paper: "a4", margin: 12mm, layout(room => {
     let size = measure(body)
     let factor = calc.min(room.width / size.width, room.height / size.height)
-    place(top + center, scale(factor * 100%, reflow: true, box(..size, body)))
+    place(top + center, scale(factor * 100%, reflow: true, box(..size, align(left, body))))
   }))
 }
 

@@ -10,14 +10,19 @@ from PIL import Image
 
 FONT_PACKAGES = ("fontpkg_noto_sans", "fontpkg_noto_sans_tamil", "fontpkg_noto_sans_devanagari")
 PIXELS_PER_POINT = 2  # the card is 360 points wide, as a 5-inch screen is
-COLOURS = 128
+MAX_PNG_BYTES = 150_000
+PALETTES = (256, 48, 24)  # fewer colours only where the file would be too large
 
 
 def png(card_json: str) -> bytes:
     drawn = _compiler().compile(format="png", ppi=72 * PIXELS_PER_POINT, sys_inputs={"card": card_json})
     assert isinstance(drawn, bytes)
-    small = BytesIO()
-    Image.open(BytesIO(drawn)).convert("RGB").quantize(COLOURS, Image.Quantize.MEDIANCUT).save(small, "PNG")
+    image = Image.open(BytesIO(drawn)).convert("RGB")
+    for colours in PALETTES:
+        small = BytesIO()
+        image.quantize(colours, Image.Quantize.FASTOCTREE).save(small, "PNG")
+        if small.tell() < MAX_PNG_BYTES:
+            break
     return small.getvalue()
 
 

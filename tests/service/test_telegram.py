@@ -130,7 +130,8 @@ async def test_polling_answers_in_order_and_has_no_webhook(harness, telegram):
     await until(lambda: not telegram.unconfirmed and telegram.answered)
     await bot.all_sent()
     assert bot.count("advice") == 1
-    assert telegram.texts(CHAT) == bot.column("SELECT reply ->> 'text' FROM outbox ORDER BY id")
+    texts = "SELECT reply ->> 'text' FROM outbox WHERE reply ->> 'picture' IS NULL ORDER BY id"
+    assert telegram.texts(CHAT) == bot.column(texts)
     assert await bot.webhook(telegram.message(CHAT, "/start")) == 404
 
 
