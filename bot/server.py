@@ -1,6 +1,7 @@
 """`bhumitra serve`: reads the settings, runs the service and says where it is."""
 
 import gc
+import gc
 import socket
 import sys
 
@@ -70,6 +71,7 @@ def serve(host: str, port: int) -> None:
         raise SystemExit(f"{ENV_PREFIX}DATABASE_URL: the database cannot be opened: {error}") from None
     gc.freeze()  # or each full collection stalls every chat while it walks the libraries and models
     sys.setswitchinterval(THREAD_SWITCH_S)  # or each SQL call of a turn waits 5 ms behind an import
+    gc.freeze()  # else a collection walks every table and module, and holds a turn up for 100 ms
     Server(service, settings, host, port).run()
 
 

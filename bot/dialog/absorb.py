@@ -1,64 +1,100 @@
 """Puts what a message holds into the draft, whatever question was asked."""
 
-from bot.dialog.card_questions import in_card_order
-from bot.dialog.field_questions import growing, is_plot
+from typing import Any
+
+from bot.dialog.card_questions import MAIN, in_card_order, with_new_card
+from bot.dialog.field_questions import growing, is_plot, moved_to
 from bot.dialog.hearing import Heard
+from bot.dialog.hearing.spelling import CONFIRMED_KINDS
 from bot.dialog.plots import next_season
 from bot.dialog.screen import Scene
 from bot.dialog.season import planted
 from bot.dialog.shop import with_stock
 from bot.dialog.state import Draft
 from bot.wording import notices
+from bot.wording.field import fact
+from bot.wording.language import Voice
 from bot.wording.season import bad_date
 
 _A_WHOLE_FIELD = {"crop", "district", "area_acre", "water"}
+_NOTED = ("district", "crop", "sowing_month", "water", "soil_type", "area_acre")
 
 
 def absorb(heard: Heard, scene: Scene, asked: str) -> tuple[Draft | None, list[str]]:
     """Returns the new draft, or None if the message changed nothing; and what to tell the farmer of it."""
     say, draft = scene.say, scene.draft
+    if heard.uncovered and (heard.uncovered.kind == "other_place" or "crop" not in heard.facts):
+        return None, [notices.not_covered(say, heard.uncovered)]
     facts, readings, loose = dict(heard.facts), list(heard.readings.values()), heard.numbers
     if asked == "card" and not readings and (readings := in_card_order(loose)):
         loose = []
-    if "other_crop" in heard.words and "crop" not in facts:
-        return None, [notices.crop_not_covered(say, heard.words["other_crop"])]
-
-    notes = []
-    if heard.bad_number:
-        notes.append(notices.bad_number(say, heard.bad_number))
-    elif "area" in heard.words and "area_acre" in heard.ambiguous:
-        notes.append(say("That land measure differs from place to place. Please give acres or cents."))
-    elif heard.ambiguous:
-        notes.append(say("You gave two answers for one thing, so I took neither."))
+    notes = _troubles(heard, say)
     if "area_acre" in facts and not is_plot(facts["area_acre"]):
         del facts["area_acre"]
         notes.append(notices.bad_area(say))
-    if not (facts or readings or heard.day or heard.have or heard.lacking):
+    doubt = _doubt(heard)
+    if not (facts or readings or doubt or heard.day or heard.have or heard.lacking):
         return None, notes
     if loose:
         notes.append(say("I left out {value}: I could not tell what it stands for.", value=loose[0].value))
 
-    # After an advice, a whole new field or another district must not inherit the last field's card.
-    known = draft.field.district
-    moved = known is not None and facts.get("district", known) != known and asked != "district"
-    whole = facts.keys() >= _A_WHOLE_FIELD
-    if (draft.advised and (whole or moved)) or (draft.report_id and moved):
+    whole = {*facts, *(doubt or ())[:1]} >= _A_WHOLE_FIELD
+    if draft.advised and whole:  # a new field must not inherit the card of the last one
         draft = Draft(language=draft.language)
     elif asked == "plot" and (facts or readings):
         draft = next_season(draft)
-    if heard.words.get("intent") == "what_now":
+    draft = _with_facts(draft, facts, asked)
+    if heard.check_card and len(readings) >= len(MAIN) - 1:
+        draft = with_new_card(draft, readings)
+    elif readings:
+        draft = draft.reading(*readings).but(check_card=draft.check_card or heard.check_card)
+    if heard.have or heard.lacking:
+        draft = with_stock(draft, heard.have, heard.lacking)
+    if "what_now" in heard.intents:
         draft = draft.but(goal="what_now")
+    if heard.day:
+        dated = planted(draft, heard.day, scene)
+        draft, notes = (dated, notes) if dated else (draft, [*notes, bad_date(say)])
+    if draft.report_id and draft.field.district:  # the lab has named the district for them
+        whole = {*heard.facts, "district"} >= _A_WHOLE_FIELD
+    if whole or notes:
+        # With part of the message not understood, we ask for the rest rather than assume it.
+        draft = draft.but(in_one_line=not notes)
+    if asked in _NOTED and getattr(draft.field, asked) is None and not draft.in_one_line:
+        notes += _noted(heard, draft, say)
+    return draft.but(doubt=doubt), notes
+
+
+def _with_facts(draft: Draft, facts: dict[str, Any], asked: str) -> Draft:
+    if district := facts.pop("district", None):
+        draft = draft.knowing(district=district) if asked == "district" else moved_to(draft, district)
     if crop := facts.pop("crop", None):
         draft = growing(draft, crop)
     if "season" in facts or "sowing_month" in facts:
         facts = {"season": None, "sowing_month": None, "planted_on": None} | facts
-    draft = draft.knowing(**facts).reading(*readings) if readings else draft.knowing(**facts)
-    if heard.have or heard.lacking:
-        draft = with_stock(draft, heard.have, heard.lacking)
-    if heard.day:
-        dated = planted(draft, heard.day, scene)
-        draft, notes = (dated, notes) if dated else (draft, [*notes, bad_date(say)])
-    if whole or notes:
-        # With part of the message not understood, we ask for the rest rather than assume it.
-        draft = draft.but(in_one_line=not notes)
-    return draft, notes
+    return draft.knowing(**facts) if facts else draft.but()
+
+
+def _doubt(heard: Heard) -> tuple[str, tuple[str, ...]] | None:
+    for name in CONFIRMED_KINDS:
+        if keys := heard.rivals.get(name) or [guess.key for guess in heard.guesses if guess.kind == name]:
+            return name, tuple(keys[:3])
+    return None
+
+
+def _troubles(heard: Heard, say: Voice) -> list[str]:
+    if heard.bad_number:
+        return [notices.bad_number(say, heard.bad_number)]
+    if heard.local_measure:
+        return [say("That land measure differs from place to place. Please give acres or cents.")]
+    if heard.rivals.keys() - {*CONFIRMED_KINDS}:
+        return [say("You gave two answers for one thing, so I took neither.")]
+    return []
+
+
+def _noted(heard: Heard, draft: Draft, say: Voice) -> list[str]:
+    """The same question comes again, so the farmer must see that they were heard."""
+    taken = [
+        fact(say, name, value) for name, value in heard.facts.items() if getattr(draft.field, name) == value
+    ]
+    return [say("Noted: {list}.", list=", ".join(taken))] if taken and "season" not in heard.facts else []

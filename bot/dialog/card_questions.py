@@ -40,12 +40,22 @@ def next_question(scene: Scene) -> Screen | None:
             return _any_others(scene)
         if one_by_one and (parameter := missing(OTHERS)):
             return value(parameter, scene)
+    return confirmation(scene)
+
+
+def confirmation(scene: Scene) -> Screen | None:
+    draft = scene.draft
     for doubt in scene.resolved.doubted:
         if f"doubt:{doubt.parameter}" not in draft.settled:
             return unit(scene, doubt) if doubt.kind != "unlikely" else _unlikely(scene, doubt)
-    if given and not draft.in_one_line and "check" not in draft.settled:
+    if draft.readings and (draft.check_card or not draft.in_one_line) and "check" not in draft.settled:
         return _check(scene)
     return None
+
+
+def with_new_card(draft: Draft, readings: Sequence[Reading]) -> Draft:
+    """A whole card replaces the one before it, and what it lacks is not asked for."""
+    return without_card(draft).reading(*readings).settling("card").but(check_card=True)
 
 
 def in_card_order(numbers: Sequence[Reading]) -> list[Reading]:
@@ -62,11 +72,12 @@ def without_card(draft: Draft) -> Draft:
 
 def card(scene: Scene) -> Screen:
     say, blank = scene.say, without_card(scene.draft)
+    hint = say("Add OC, S, Zn, B, Fe, Mn and Cu if the card has them.")
     no_card = blank.settling("card")
     return Screen(
         name="card",
         text=say("Send your soil card (N, P, K in kg/ha) like this:\npH 7.2 EC 0.3 N 210 P 18 K 300"),
-        hint=say("Add OC, S, Zn, B, Fe, Mn and Cu if the card has them."),
+        hint=hint if scene.by_sms else hint + " " + say("Or send a photo of the card."),
         choices=[
             Choice("yes", say("One by one"), blank.settling("one_by_one").but(in_one_line=False)),
             Choice("no", say("I have no card"), no_card),
@@ -180,11 +191,12 @@ def _check(scene: Scene) -> Screen:
             say("I read your card like this:"),
             *wording.value_lines(say, readings, ratings, scene.resolved.oxides),
         ]
-    agreed = draft.settling("card", "check")
+    agreed = draft.settling("card", "check").but(check_card=False)
     return Screen(
         name="check",
         text="\n".join(filter(None, [*lines, question])),
         preface=preface,
+        hint=say("To mend a value, send it like: pH 6.5"),
         choices=[
             Choice("yes", say("Yes"), agreed),
             Choice("no", say("My card says otherwise"), draft.but(screen="differs")),

@@ -6,10 +6,13 @@ from datetime import timedelta
 from msgspec import Struct
 from msgspec.structs import replace
 
+from advisory.card import NPK
 from bot.dialog import layout, moves, reports
+from bot.dialog.card_questions import with_new_card
 from bot.dialog.flow import screen_for
 from bot.dialog.messages import (
     Attachment,
+    CardRead,
     Context,
     DeleteData,
     Edit,
@@ -69,6 +72,8 @@ def _answer(state: State, message: Message, context: Context) -> Outcome:
         return Outcome(state, toast=scene.say("That button is from an earlier question."))
     if move.command == "stop":
         return Outcome(state, (Reply(notices.stopped(scene.say)),), (SetStopped(True),))
+    if move.command == "wait":
+        return Outcome(state, tuple(map(Reply, move.notes)))
     if _has_expired(state, context) and not about_a_report:
         return _start_afresh(state, message, context)
     if move.command == "more" and state.pages:
@@ -101,8 +106,22 @@ def _read(message: Message, state: State, scene: Scene) -> Move | None:
             return moves.choose(choice, screen_for(scene)) if serial == str(state.serial) else None
         case Edit():
             return Move(notes=[notices.edited(say)])
-        case Attachment():
-            return Move(notes=[say("I can only read text. Please type your answer.")])
+        case Attachment(kind):
+            return Move(
+                notes=[notices.attachment(say, kind, scene.by_sms)],
+                command="wait" if kind == "card" else None,
+            )
+        case CardRead(readings, ask_unit, failure):
+            if failure or not readings:
+                return Move(
+                    scene.draft.but(screen="card"), [notices.unread_card(say, failure or "poor_photo")]
+                )
+            draft = with_new_card(scene.draft, readings)
+            return Move(
+                draft.but(screen="unit")
+                if ask_unit and {each.parameter for each in readings} & {*NPK}
+                else draft
+            )
         case Linked(result):
             return Move(scene.draft.resumed(), [notices.linked(say, result)])
 

@@ -15,7 +15,7 @@ from advisory.field import (
     Water,
 )
 from advisory.units import Reading
-from bot.dialog.hearing import band_of_yield
+from bot.dialog.hearing.amounts import band_of_yield
 from bot.dialog.screen import Choice, Move, Scene, Screen
 from bot.dialog.state import Draft
 from bot.wording import field as wording
@@ -94,6 +94,30 @@ def growing(draft: Draft, crop: str) -> Draft:
             settled=settled, in_one_line=False, remind=False, goal="plan" if draft.advised else draft.goal
         )
     return draft.knowing(crop=crop).but(goal="what_now" if draft.goal == "what_now" else "plan")
+
+
+def which_meant(scene: Scene) -> Screen:
+    """A name that was spelt only nearly, or two names where one is wanted."""
+    assert scene.draft.doubt is not None
+    say, (name, keys), draft = scene.say, scene.draft.doubt, scene.draft.but(doubt=None)
+    meant = [growing(draft, key) if name == "crop" else moved_to(draft, key) for key in keys]
+    if len(keys) == 1:
+        text = say("Do you mean {name}?", name=say.name(name, keys[0]))
+        choices = [Choice("yes", say("Yes"), meant[0])]
+    else:
+        text = say("Which one: {names}?", names=say.names(name, keys))
+        choices = [
+            Choice(key, sentence(say.name(name, key)), then) for key, then in zip(keys, meant, strict=True)
+        ]
+    neither = draft.but(in_one_line=False, screen=name if getattr(draft.field, name) else None)
+    return Screen(name=name, text=text, choices=[*choices, Choice("no", say("No"), neither)], skip=neither)
+
+
+def moved_to(draft: Draft, district: str) -> Draft:
+    """A field in another district must not inherit the card of the last one."""
+    if draft.field.district not in (None, district) and (draft.advised or draft.report_id):
+        draft = Draft(language=draft.language)
+    return draft.knowing(district=district)
 
 
 def sowing_month(scene: Scene) -> Screen:

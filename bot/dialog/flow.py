@@ -8,6 +8,7 @@ from advisory.units import OXIDE_PER_ELEMENT
 from bot.dialog import (
     answers,
     card_questions,
+    explanations,
     field_questions,
     kvk,
     menus,
@@ -62,6 +63,12 @@ def screen_for(scene: Scene) -> Screen:
         return field_questions.language(scene)
     if draft.screen:
         return SCREENS[draft.screen](scene)
+    if draft.doubt:
+        return field_questions.which_meant(scene)
+    if draft.check_card and (question := card_questions.confirmation(scene)):
+        return question
+    if draft.goal == "explain_card":
+        return card_questions.next_question(scene) or explanations.card(scene)
     if draft.is_blank and "home" not in draft.settled and scene.context.plots():
         return plots.home(scene)
     if draft.field.district is None:

@@ -1,6 +1,6 @@
 """What goes into the dialog and what comes out of it. Channels only translate these."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -10,7 +10,7 @@ from advisory.advice import Advice
 from advisory.field import Field
 from advisory.knowledge import Knowledge
 from advisory.units import Reading
-from bot.wording.language import Language
+from bot.wording.language import Language, Term
 from bot.wording.report import Report
 from bot.wording.season import Reminder
 
@@ -32,7 +32,17 @@ class Edit(Struct, frozen=True, tag=True):
 
 
 class Attachment(Struct, frozen=True, tag=True):
-    """A voice note, a sticker or anything else that is not text."""
+    """Anything that is not text. A "card" is a photo or PDF that is being read; `CardRead` will follow."""
+
+    kind: Literal["card", "voice", "other"] = "other"
+
+
+class CardRead(Struct, frozen=True, tag=True):
+    """What was read from a photo or PDF. None of it is used until the farmer confirms it."""
+
+    readings: tuple[Reading, ...] = ()
+    ask_unit: bool = False  # the labels could not be read, so the values were taken in the card's order
+    failure: Literal["poor_photo", "native_digits", "too_big", "busy"] | None = None
 
 
 class Linked(Struct, frozen=True, tag=True):
@@ -41,7 +51,7 @@ class Linked(Struct, frozen=True, tag=True):
     result: Literal["linked", "not_own_contact", "bad_link"]
 
 
-Message = Text | Tap | Edit | Attachment | Linked
+Message = Text | Tap | Edit | Attachment | CardRead | Linked
 
 
 class Button(Struct, frozen=True):
@@ -92,6 +102,14 @@ class AskKvk(Struct, frozen=True):
     question: str
 
 
+class NotUnderstood(Struct, frozen=True):
+    """For staff, who may then teach us a local word."""
+
+    text: str
+    asked: str
+    kvk_id: int | None
+
+
 class ShowReport(Struct, frozen=True):
     """A report that had no route is among this turn's replies."""
 
@@ -114,7 +132,17 @@ class DeleteData(Struct, frozen=True):
     """Everything of this contact goes, but for a STOP. The KVK's lab records stay, unlinked."""
 
 
-Effect = SetLanguage | SetStopped | SaveAdvice | ShowReport | OpenReport | DisownReport | DeleteData | AskKvk
+Effect = (
+    SetLanguage
+    | SetStopped
+    | SaveAdvice
+    | ShowReport
+    | OpenReport
+    | DisownReport
+    | DeleteData
+    | AskKvk
+    | NotUnderstood
+)
 
 
 class Contact(Struct, frozen=True):
@@ -153,3 +181,4 @@ class Context(Struct, frozen=True):
     new_code: Callable[[], str] = str  # four random digits
     plots: Callable[[], Sequence[Plot]] = tuple  # the latest first
     kvk_for: Callable[[str, int | None], Kvk | None] = no_kvk  # that of the report, or else of the district
+    local_words: Callable[[], Mapping[str, Term]] = dict  # that staff added, by `tokens.spelling_of`

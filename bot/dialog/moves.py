@@ -2,20 +2,18 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
-from advisory.card import NPK
 from bot.dialog import privacy, reports
-from bot.dialog.absorb import absorb
-from bot.dialog.card_questions import without_card
 from bot.dialog.hearing import MAX_LENGTH, Heard, hear
+from bot.dialog.intents import respond
 from bot.dialog.layout import MORE
-from bot.dialog.messages import SetStopped
-from bot.dialog.plots import reopened
+from bot.dialog.messages import NotUnderstood, SetStopped
 from bot.dialog.screen import Move, Scene, Screen, as_move
 from bot.dialog.state import Draft
 from bot.wording import notices
 from bot.wording.tokens import normalise
+
+MAX_LISTED = 300
+_SAID_IN_SENTENCES = ("stop", "skip", "help", "language", "not_me", "my_data", "delete", "greeting", "thanks")
 
 
 def choose(choice_id: str, screen: Screen) -> Move | None:
@@ -28,13 +26,14 @@ def typed(text: str, scene: Scene, screen: Screen, offered: Sequence[str]) -> Mo
     say = scene.say
     if len(text) > MAX_LENGTH:
         return Move(notes=[say("That message is too long.")])
-    text, heard = text.strip(), hear(text, date_asked=screen.on_day is not None)
+    text, heard = text.strip(), hear(text, screen.name, scene.context.local_words())
     return (
         _choice(text, heard, screen, offered)
         or _command(heard, scene, screen)
-        or _answer(text, heard, scene, screen)
-        or _facts(heard, scene, screen)
-        or Move(notes=[notices.not_understood(say, screen.name)] if scene.draft.language else ())
+        or _answer(text, heard, screen)
+        or respond(heard, scene, screen.name)
+        or _in_a_sentence(heard, scene, screen)
+        or _not_understood(text, scene, screen)
     )
 
 
@@ -85,56 +84,35 @@ def _command(heard: Heard, scene: Scene, screen: Screen) -> Move | None:
     return None
 
 
-def _answer(text: str, heard: Heard, scene: Scene, screen: Screen) -> Move | None:
+def _answer(text: str, heard: Heard, screen: Screen) -> Move | None:
+    """What only the question on the screen can make sense of."""
     if screen.on_day and heard.day and not heard.facts:
         return as_move(screen.on_day(heard.day))
     if screen.on_text and screen.takes_any_text:
         return as_move(screen.on_text(text))
-    if heard.facts or heard.readings or heard.bad_number or heard.ambiguous:
+    if heard.tells_something or heard.bad_number or heard.rivals or heard.local_measure:
         return None
-    if screen.on_number and len(heard.numbers) == 1:
+    if screen.on_number and len(heard.numbers) == 1 and heard.is_bare_number:
         return as_move(screen.on_number(heard.numbers[0]))
-    if screen.on_text and (move := as_move(screen.on_text(text))):
-        return move
-    if screen.name == "sowing_month" and (month := heard.only("sowing_month")):
-        return Move(scene.draft.knowing(sowing_month=int(month), season=None, planted_on=None))
-    if screen.name in ("district", "crop"):
-        keys = [term.key for term in heard.sole if term.kind == screen.name]
-        if len(keys) > 1:
-            return Move(notes=[scene.say("Which one: {names}?", names=scene.say.names(screen.name, keys))])
-        if keys:
-            heard.facts[screen.name] = keys[0]
-    return None
+    return as_move(screen.on_text(text)) if screen.on_text else None
 
 
-def _facts(heard: Heard, scene: Scene, screen: Screen) -> Move | None:
-    intent = heard.words.get("intent")
-    if intent == "call_centre" and not heard.readings and "area_acre" not in heard.facts:
-        return Move(notes=[notices.call_centre(scene.say)])
-    changed, notes = absorb(heard, scene, screen.name)
-    draft = changed or scene.draft
-    if intent == "which_crop":
-        changed = draft.but(goal="which_crop")
-    elif intent == "what_now":
-        changed = _on_a_saved_field(draft.but(goal="what_now", whole_plan=False), scene)
-    elif intent == "last_plan":
-        changed = _on_a_saved_field(draft.but(goal="plan", whole_plan=True), scene)
-    elif intent == "ask_kvk":
-        changed = draft.but(goal="ask_kvk")
-    elif intent == "sample" and not changed:
-        notes = [notices.how_to_sample(scene.say)]
-    elif intent == "no_card":
-        changed = without_card(draft).settling("card")
-    elif intent == "differs" and draft.readings:
-        changed = draft.but(screen="differs")
-    elif changed is None and draft.readings and (unit := heard.only("unit")) in ("kg_ha", "kg_acre", "mg_kg"):
-        changed = draft.reading(
-            *(replace(each, unit=unit) for each in draft.readings if each.parameter in NPK)
-        )
-    return Move(changed, notes) if changed or notes else None
+def _in_a_sentence(heard: Heard, scene: Scene, screen: Screen) -> Move | None:
+    """As in "please stop these messages" or "yes that is right", when the message holds nothing else."""
+    commands = [term for term in heard.asides if term.kind == "command" and term.key in _SAID_IN_SENTENCES]
+    meant = commands or [term for term in heard.asides if term.kind == "answer" and not heard.numbers]
+    if len(meant) != 1:
+        return None
+    alone = Heard(sole=tuple(meant))
+    return _choice("", alone, screen, ()) or _command(alone, scene, screen)
 
 
-def _on_a_saved_field(draft: Draft, scene: Scene) -> Draft:
-    """A farmer with one field is not asked which."""
-    plots = scene.context.plots() if draft.is_blank else ()
-    return reopened(plots[0], draft).but(whole_plan=draft.whole_plan) if len(plots) == 1 else draft
+def _not_understood(text: str, scene: Scene, screen: Screen) -> Move:
+    if scene.draft.language is None:
+        return Move()
+    listed = NotUnderstood(text[:MAX_LISTED], screen.name, scene.kvk.id if scene.kvk else None)
+    has_words = any(map(str.isalpha, text))
+    return Move(
+        notes=[notices.not_understood(scene.say, screen.name if len(text.split()) < 3 else "")],
+        effects=(listed,) if has_words else (),
+    )

@@ -85,8 +85,10 @@ def pushes(reports: Sequence[Report], scene: Scene) -> list[Reply]:
 def is_only_a_knock(message: Message) -> bool:
     if isinstance(message, Text):
         heard = hear(message.text)
-        return (
-            not heard.facts and not heard.readings and heard.only("command") in (*_KNOCKS, "start", "report")
+        return not (heard.tells_something or heard.intents) and heard.only("command") in (
+            *_KNOCKS,
+            "start",
+            "report",
         )
     return message == Linked("linked")
 
@@ -105,7 +107,7 @@ def take_up(message: Message, scene: Scene, idle: bool, pages_wait: bool) -> Mov
         return None
     heard = hear(message.text)
     command = heard.only("command")
-    if command not in _KNOCKS or heard.only("language") or heard.readings or "intent" in heard.words:
+    if command not in _KNOCKS or heard.only("language") or heard.readings or heard.intents - {"dose"}:
         return None
     if not idle and (command != "more" or pages_wait):
         return None

@@ -9,7 +9,7 @@ from advisory.field import Field
 from advisory.knowledge import Knowledge
 from advisory.units import Reading, Resolved
 from bot.clock import IST
-from bot.dialog.dates import SaidDay
+from bot.dialog.hearing.dates import SaidDay
 from bot.dialog.messages import Context, Effect
 from bot.dialog.state import Draft
 from bot.wording.language import Voice, voice
@@ -21,7 +21,7 @@ class Move(Struct, frozen=True):
     draft: Draft | None = None
     notes: Sequence[str] = ()
     effects: tuple[Effect, ...] = ()
-    command: str | None = None  # "back", "more" or "stop": those that act on more than the draft
+    command: str | None = None  # "back", "more", "stop" or "wait": these act beyond the draft
 
 
 def as_move(outcome: Draft | Move | None) -> Move | None:

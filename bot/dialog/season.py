@@ -6,7 +6,7 @@ from datetime import timedelta
 from advisory.advice import Advice
 from advisory.plan import by_stage, first_day
 from advisory.timing import Season, season_of
-from bot.dialog.dates import Dated, SaidDay
+from bot.dialog.hearing.dates import Dated, SaidDay
 from bot.dialog.messages import Plot, SetStopped
 from bot.dialog.screen import Choice, Move, Scene, Screen
 from bot.dialog.state import Draft

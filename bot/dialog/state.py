@@ -26,11 +26,13 @@ class Draft(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The answers so far. The next screen follows from these alone."""
 
     language: Language | None = None
-    goal: Literal["plan", "which_crop", "what_now", "ask_kvk"] = "plan"
+    goal: Literal["plan", "which_crop", "what_now", "ask_kvk", "explain_card"] = "plan"
     field: Field = Field()  # its card stays empty: the readings keep the values as they were typed
     readings: tuple[Reading, ...] = ()
     settled: tuple[str, ...] = ()  # the questions that were skipped or confirmed
     in_one_line: bool = False  # answer at once, on assumptions
+    check_card: bool = False  # it was pasted or photographed, so it is checked before anything else
+    doubt: tuple[str, tuple[str, ...]] | None = None  # an attribute, and what the farmer may have meant by it
     advised: bool = False
     plot: int | None = None  # the number of the saved field
     name: str | None = None

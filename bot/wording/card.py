@@ -57,3 +57,19 @@ def refusal(say: Voice, problem: Problem) -> str:
         low=round(problem.low, digits),
         high=round(problem.high, digits),
     )
+
+
+def meaning(say: Voice, ratings: Mapping[Parameter, Rating]) -> list[str]:
+    def rated(*wanted: Rating, among: Iterable[Parameter] = ratings) -> str:
+        return say.names("parameter", [name for name in among if ratings.get(name) in wanted])
+
+    lines = []
+    if low := rated("very_low", "low", among=NPK):
+        lines.append(say("Short of {names}: your crop needs more of it than usual.", names=low))
+    if high := rated("high", "very_high", among=NPK):
+        lines.append(say("Rich in {names}: you can spend less on it.", names=high))
+    if lacking := rated("deficient"):
+        lines.append(say("The card shows too little {names}.", names=lacking))
+    if ratings.get("oc") in ("very_low", "low"):
+        lines.append(say("Organic carbon is low: manure and compost build it up."))
+    return lines

@@ -1,7 +1,7 @@
 """Short messages that belong to no one question."""
 
 from advisory.field import LARGEST_PLOT_ACRE, SMALLEST_PLOT_ACRE
-from bot.wording.language import LOCALES, Language, Voice, voice
+from bot.wording.language import LOCALES, Language, Term, Voice, voice
 
 KISAN_CALL_CENTRE = "1800-180-1551"
 
@@ -38,12 +38,13 @@ def call_centre(say: Voice) -> str:
     )
 
 
-def crop_not_covered(say: Voice, crop: str) -> str:
-    return say(
-        "I do not cover {crop} yet. Please ask your KVK, or call {phone}.",
-        crop=say.name("other_crop", crop),
-        phone=KISAN_CALL_CENTRE,
-    )
+def not_covered(say: Voice, term: Term) -> str:
+    name, phone = say.name(*term), KISAN_CALL_CENTRE
+    if term.kind == "other_place":
+        return say(
+            "I cover only Tamil Nadu and Maharashtra. For {place}, call {phone}.", place=name, phone=phone
+        )
+    return say("I do not cover {crop} yet. Please ask your KVK, or call {phone}.", crop=name, phone=phone)
 
 
 def not_understood(say: Voice, question: str) -> str:
@@ -87,3 +88,36 @@ def how_to_sample(say: Voice) -> str:
 
 def kvk_answer(say: Voice, kvk: str, answer: str) -> str:
     return say("{kvk} answers your question:", kvk=kvk) + f"\n{answer}"
+
+
+def attachment(say: Voice, kind: str, by_sms: bool) -> str:
+    if kind == "card":
+        return say("I am reading your card. One moment.")
+    if kind == "voice":
+        return say(
+            "I cannot listen to voice notes. Please type, or call {phone} to talk.", phone=KISAN_CALL_CENTRE
+        )
+    return (
+        say("I can only read text. Please type your answer.")
+        if by_sms
+        else say("I can read text, and a photo or PDF of a soil card.")
+    )
+
+
+def unread_card(say: Voice, failure: str) -> str:
+    if failure == "native_digits":
+        return say("I cannot safely read the digits on this card. Please type its values.")
+    if failure == "too_big":
+        return say("That file is too big. Send one photo of the card, or type its values.")
+    if failure == "busy":
+        return say("I cannot read photos just now. Try later, or type the values.")
+    return say(
+        "I could not read that. Lay the card flat in daylight, and fill the photo with its table. Or type it."
+    )
+
+
+def symptoms(say: Voice) -> str:
+    return say(
+        "I cannot judge a crop by its looks. A soil test shows what is lacking. Or call {phone}.",
+        phone=KISAN_CALL_CENTRE,
+    )

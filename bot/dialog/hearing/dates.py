@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import regex
 from msgspec import Struct
 
-from bot.wording.tokens import Token
+from bot.wording.tokens import END, Token
 
 _DAY_FIRST = regex.compile(r"(?P<day>\d\d?)[-/.](?P<month>\d\d?)(?:[-/.](?P<year>\d\d|20\d\d))?")
 _YEAR_FIRST = regex.compile(r"(?P<year>20\d\d)[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)")
@@ -42,18 +42,21 @@ SaidDay = Relative | Dated
 
 
 def find_day(tokens: Sequence[Token], asked: bool) -> tuple[SaidDay, range] | None:
-    """A date and the tokens that spell it. "5/6" and "5 6" count only where a date was asked for."""
-    padded = [*tokens, *[Token("")] * 4]
+    """A planting date and the tokens that spell it. "5/6" and "5 6" count only where a date was asked for."""
+    padded = [*tokens, *[END] * 5]
+    of_planting = asked or any(
+        token.key("label") == "planted" or token.key("establishment") for token in tokens
+    )
+    of_a_crop = any(token.key("crop") or token.key("intent") in ("what_now", "dose") for token in tokens)
     for at, token in enumerate(tokens):
-        if offset := token.key("day"):
-            return Relative(int(offset)), range(at, at + 1)
-        if token.key("sowing_month") and (found := _month_then_day(padded, at)):
-            return found
-        if (
-            token.is_number
-            and not (at and tokens[at - 1].key("parameter"))
-            and (found := _from_number(padded, at, asked))
-        ):
+        found = None
+        if offset := token.key("day"):  # in "what do I apply today", today is no planting day
+            found = (Relative(int(offset)), range(at, at + 1)) if of_planting else None
+        elif token.key("sowing_month"):
+            found = _month_then_day(padded, at)
+        elif token.is_number and not (at and tokens[at - 1].key("parameter")):
+            found = _from_number(padded, at, asked)
+        if found and (of_planting or of_a_crop or len(tokens) <= len(found[1]) + 1):
             return found
     return None
 
@@ -73,6 +76,12 @@ def _from_number(tokens: Sequence[Token], at: int, asked: bool) -> tuple[SaidDay
         days := round(token.value * int(period))
     ) <= MAX_DAYS_AWAY:
         tenses = {each.key("tense") for each in tokens[max(at - 1, 0) : after + 2]}
+        if (
+            not asked
+            and not tenses & {"past", "ahead"}
+            and any(each.key("duration") or "variety" in each.text for each in tokens)
+        ):
+            return None  # "a 120 days variety"
         return Relative(days if "ahead" in tenses and "past" not in tenses else -days), range(at, after + 1)
     month = next((term.key for term in tokens[after].answers if term.kind == "sowing_month"), None)
     if asked and tokens[after].text.isdecimal() and len(tokens[after].text) < 3:

@@ -1,0 +1,161 @@
+"""Farmers' own words. These messages are model-written, and the parser was tuned on them."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from advisory.units import Reading
+from bot.dialog.hearing import hear
+from bot.dialog.messages import Attachment, CardRead, NotUnderstood, SetStopped
+from bot.wording.language import LOCALES, Term, word_list
+from tests.dialog.farmer import ONE_LINE
+
+
+@pytest.mark.parametrize(
+    ("text", "district", "crop", "acres"),
+    [
+        ("நெல்லுக்கு என்ன உரம் போடணும் தஞ்சாவூர்ல அரை ஏக்கர்", "thanjavur", "rice", 0.5),
+        ("சேலத்தில் சோளத்துக்கு ஒன்றரை ஏக்கரில்", "salem", "sorghum", 1.5),
+        ("மதுரையில் கரும்பிற்கு 50 சென்ட்ல", "madurai", "sugarcane", 0.5),
+        ("उसाला खत किती द्यावे अडीच एकर कोल्हापुरात", "kolhapur", "sugarcane", 2.5),
+        ("कापसासाठी यवतमाळ जिल्ह्यात दीड एकर", "yavatmal", "cotton", 1.5),
+        ("हरभऱ्याला खत, साताऱ्यात २० गुंठे", "satara", "chickpea", 0.5),
+        ("nellukku uram thanjavurla rendu ekkar", "thanjavur", "rice", 2),
+        ("kapsala khat kiti solapoor madhe don ekar", "solapur", "cotton", 2),
+        ("two and a half acres of cotton in akola", "akola", "cotton", 2.5),
+        ("half an acre groundnut vellore", "vellore", "groundnut", 0.5),
+        ("plot b 2 acre onion nashik", "nashik", "onion", 2),
+        ("not cotton, soybean", None, "soybean", None),
+        ("पुण्यात भुईमुगाला सव्वा दोन एकर", "pune", "groundnut", None),
+        ("2-3 acres of rice", None, "rice", None),
+        ("rice 2 or 3 acres", None, "rice", None),
+        ("I sent 5 messages", None, None, None),
+        ("Nellore paddy 2 acre", None, None, None),
+        ("safflower in latur", None, None, None),
+    ],
+)
+def test_a_message_gives_what_it_holds_and_no_more(farmer, text, district, crop, acres):
+    field = farmer().send(text).state.draft.field
+    assert (field.district, field.crop, field.area_acre) == (district, crop, acres)
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("7.2 ph 210 n 18 p", {"ph": 7.2, "n": 210, "p": 18}),
+        ("n p k 210 18 300", {"n": 210, "p": 18, "k": 300}),
+        ("n p k 210 18", {}),
+        ("nitrogen is 210 and my pH value is 7", {"n": 210, "ph": 7}),
+        ("I put potash 50 kg and zinc 2 bags", {}),
+        ("n 210 kg p 18 kg k 300 kg", {"n": 210, "p": 18, "k": 300}),
+        ("ph 7 ph 8", {}),
+        ("zn <0.1", {}),
+    ],
+)
+def test_a_number_is_never_guessed_into_a_card(text, values):
+    assert {name: reading.value for name, reading in hear(text).readings.items()} == values
+
+
+def test_a_near_spelling_is_asked_about_and_the_rest_is_kept(farmer):
+    talk = farmer().send("paddy thanjavor irrigated 2 acre")
+    assert talk.state.draft.field.district is None
+    assert talk.send("yes that is right").advice.field.district == "thanjavur"
+
+
+def test_no_corrects_a_value(farmer):
+    assert farmer().send(ONE_LINE, "No, pH is 6.5").advice.field.card.ph == 6.5
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("what is in DAP", "nitrogen 18%, phosphorus 46%"),
+        ("१०:२६:२६ मध्ये काय असते", "potassium 26%"),
+        ("what is 00:52:34", "phosphorus 52%"),
+        ("when to sow wheat", "Rabi (Oct-Nov)"),
+        ("my cotton leaves are turning red", "1800-180-1551"),
+        ("fertiliser for cashew", "I do not cover cashew"),
+        ("wheat in Punjab", "For Punjab"),
+    ],
+)
+def test_a_side_question_is_answered_and_changes_nothing(farmer, text, answer):
+    talk = farmer().send("salem maize")
+    before = talk.state.draft
+    assert answer in talk.send(text).text
+    assert talk.state.draft == before
+
+
+def test_a_card_is_explained_without_a_district(farmer):
+    assert "Short of nitrogen" in farmer().send("explain my card ph 7 ec 0.2 n 150 p 30 k 400", "yes").text
+
+
+def test_stop_works_inside_a_sentence(farmer):
+    assert farmer().send("please stop sending messages").effects == [SetStopped(True)]
+
+
+def test_a_pasted_card_is_read_by_its_rows_and_confirmed(farmer, shared):
+    talk = farmer().send(
+        "maize salem irrigated 1 acre", (shared / "data/sheets/card_2017_pasted.txt").read_text()
+    )
+    assert talk.screen.name == "check"
+    oxides = {"p": pytest.approx(29.16 / 2.291, abs=0.01), "k": pytest.approx(144.19 / 1.2046, abs=0.01)}
+    rest = {"ph": 8.26, "ec": 0.13, "oc": 0.46, "s": 8.46, "zn": 1.04, "fe": 23.72, "mn": 2.06, "cu": 1.76}
+    assert talk.pick("yes").advice.field.card.measured() == rest | oxides
+
+
+@pytest.mark.parametrize(
+    "row", ["{0} {1} {2} {3}", "{0}. {1} {3} {2}", "{0}\n{1}\n{2}\n{3}", "{1}: {2} ({3})"]
+)
+def test_row_numbers_and_ranges_are_not_values(row):
+    rows = [
+        ("pH", "7.4", "6.5-7.5"),
+        ("EC", "--", "0-1"),
+        ("Available N", "250", "280-560"),
+        ("Available P", "30", "23 - 57"),
+        ("Zinc", "0.4", ">0.6"),
+    ]
+    text = "\n".join(
+        ["Date 12/03/2024", *(row.format(number, *cells) for number, cells in enumerate(rows, 1))]
+    )
+    heard = hear(text)
+    assert {name: each.value for name, each in heard.readings.items()} == {
+        "ph": 7.4,
+        "n": 250,
+        "p": 30,
+        "zn": 0.4,
+    }
+    assert (heard.readings["p"].normal_high, heard.day) == (57, None)
+
+
+def test_a_photographed_card_is_used_only_once_confirmed(farmer):
+    talk = farmer().send(ONE_LINE, Attachment("card"))
+    assert "reading your card" in talk.text
+    talk.send(CardRead((Reading("n", 400), Reading("k", 90)), ask_unit=True)).pick("kg_ha")
+    assert talk.advice.field.card.n_kg_ha == 210
+    assert talk.send("k 190").pick("yes").advice.field.card.measured() == {"n": 400, "k": 190}
+
+
+def test_a_poor_photo_gets_a_tip_and_the_typed_route(farmer):
+    talk = farmer().send("salem maize", CardRead(failure="poor_photo"))
+    assert "daylight" in talk.text
+    assert talk.screen.name == "card"
+
+
+def test_what_is_not_understood_is_listed_and_a_local_word_mends_it(farmer):
+    assert farmer().send("salem", "irungu").effects == [NotUnderstood("irungu", "crop", None)]
+    assert hear("Irungu 2 acre", "", {"irungu": Term("crop", "sorghum")}).facts["crop"] == "sorghum"
+
+
+VOCABULARY = [word for language in LOCALES for words in word_list(language).values() for word in words]
+PIECES = (
+    st.sampled_from(VOCABULARY)
+    | st.sampled_from(["n", "p", "ph", "2", "7.2", "5/6", "23-57", "\n", ",", "a", "half", "acre"])
+    | st.text(max_size=6)
+)
+
+
+@settings(max_examples=1500)
+@given(st.lists(PIECES, max_size=14).map(" ".join), st.sampled_from(["", "crop", "area_acre", "planted_on"]))
+def test_any_text_is_heard_without_a_crash(text, asked):
+    heard = hear(text, asked)
+    assert not heard.facts.keys() & heard.rivals.keys()
