@@ -29,6 +29,7 @@ from bot.dialog.messages import (
 from bot.dialog.screen import Move, Scene
 from bot.dialog.state import Draft, State
 from bot.wording import card, notices
+from bot.wording.report import Report
 
 EXPIRY = timedelta(days=3)
 STEPS_BACK = 12
@@ -48,6 +49,8 @@ def step(state: State, message: Message, context: Context) -> Outcome:
         state.draft.language or contact.language or next((each.language for each in contact.reports), None)
     )
     state = replace(state, draft=replace(state.draft, language=language))
+    if _rests_on_a_corrected_report(state.draft, contact.reports):
+        state = State(draft=Draft(language=language), serial=state.serial + 1)
     outcome = _answer(state, message, context)
     unshown = [report for report in reversed(contact.reports) if not report.shown]
     if (
@@ -128,6 +131,11 @@ def _read(message: Message, state: State, scene: Scene) -> Move | None:
 
 def _has_expired(state: State, context: Context) -> bool:
     return state.spoke_at is not None and context.now - state.spoke_at > EXPIRY
+
+
+def _rests_on_a_corrected_report(draft: Draft, current: Sequence[Report]) -> bool:
+    withdrawn = draft.report_id is not None and all(report.id != draft.report_id for report in current)
+    return withdrawn and any(report.correction for report in current)
 
 
 def _is_idle(state: State, context: Context) -> bool:

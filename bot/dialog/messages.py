@@ -65,6 +65,7 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     text: str
     buttons: tuple[Button, ...] = ()
     share_contact: str | None = None  # the label of a button that shares the farmer's own number
+    picture: str | None = None  # a card's words as JSON, drawn as it is sent; the text is its caption
 
 
 class SetLanguage(Struct, frozen=True):
@@ -152,6 +153,7 @@ class Contact(Struct, frozen=True):
     stopped: bool = False
     linked: bool = False  # a chat whose phone number we know
     reports: tuple[Report, ...] = ()  # the newest few that a KVK has sent to this number, newest first
+    reachable: bool = True  # we can write first, as a reminder must
 
 
 class Holdings(Struct, frozen=True):

@@ -111,3 +111,10 @@ def test_a_farmer_sees_and_deletes_their_data(farmer, medium, consent):
 def test_a_wrong_code_allows_no_second_guess(farmer):
     talk = farmer(medium="sms").send(ONE_LINE, "delete my data", "1111", "back", "4821")
     assert DeleteData() not in talk.effects
+
+
+def test_a_corrected_report_replaces_the_one_that_is_open(farmer):
+    talk = with_reports(farmer(), PLAN).send(Tap("open:6"))
+    mended = replace(PLAN.field, card=Card(n_kg_ha=600))
+    with_reports(talk, replace(PLAN, id=7, field=mended, correction=True))
+    assert talk.send("3 acres").advice.field.card == mended.card
