@@ -6,10 +6,13 @@ from datetime import timedelta
 from msgspec import Struct
 from msgspec.structs import replace
 
+from advisory.card import NPK
 from bot.dialog import layout, moves, reports
+from bot.dialog.card_questions import with_new_card
 from bot.dialog.flow import screen_for
 from bot.dialog.messages import (
     Attachment,
+    CardRead,
     Context,
     DeleteData,
     Edit,
@@ -26,6 +29,7 @@ from bot.dialog.messages import (
 from bot.dialog.screen import Move, Scene
 from bot.dialog.state import Draft, State
 from bot.wording import card, notices
+from bot.wording.report import Report
 
 EXPIRY = timedelta(days=3)
 STEPS_BACK = 12
@@ -45,6 +49,8 @@ def step(state: State, message: Message, context: Context) -> Outcome:
         state.draft.language or contact.language or next((each.language for each in contact.reports), None)
     )
     state = replace(state, draft=replace(state.draft, language=language))
+    if _rests_on_a_corrected_report(state.draft, contact.reports):
+        state = State(draft=Draft(language=language), serial=state.serial + 1)
     outcome = _answer(state, message, context)
     unshown = [report for report in reversed(contact.reports) if not report.shown]
     if (
@@ -69,6 +75,8 @@ def _answer(state: State, message: Message, context: Context) -> Outcome:
         return Outcome(state, toast=scene.say("That button is from an earlier question."))
     if move.command == "stop":
         return Outcome(state, (Reply(notices.stopped(scene.say)),), (SetStopped(True),))
+    if move.command == "wait":
+        return Outcome(state, tuple(map(Reply, move.notes)))
     if _has_expired(state, context) and not about_a_report:
         return _start_afresh(state, message, context)
     if move.command == "more" and state.pages:
@@ -101,14 +109,33 @@ def _read(message: Message, state: State, scene: Scene) -> Move | None:
             return moves.choose(choice, screen_for(scene)) if serial == str(state.serial) else None
         case Edit():
             return Move(notes=[notices.edited(say)])
-        case Attachment():
-            return Move(notes=[say("I can only read text. Please type your answer.")])
+        case Attachment(kind):
+            return Move(
+                notes=[notices.attachment(say, kind, scene.by_sms)],
+                command="wait" if kind == "card" else None,
+            )
+        case CardRead(readings, ask_unit, failure):
+            if failure or not readings:
+                return Move(
+                    scene.draft.but(screen="card"), [notices.unread_card(say, failure or "poor_photo")]
+                )
+            draft = with_new_card(scene.draft, readings)
+            return Move(
+                draft.but(screen="unit")
+                if ask_unit and {each.parameter for each in readings} & {*NPK}
+                else draft
+            )
         case Linked(result):
             return Move(scene.draft.resumed(), [notices.linked(say, result)])
 
 
 def _has_expired(state: State, context: Context) -> bool:
     return state.spoke_at is not None and context.now - state.spoke_at > EXPIRY
+
+
+def _rests_on_a_corrected_report(draft: Draft, current: Sequence[Report]) -> bool:
+    withdrawn = draft.report_id is not None and all(report.id != draft.report_id for report in current)
+    return withdrawn and any(report.correction for report in current)
 
 
 def _is_idle(state: State, context: Context) -> bool:

@@ -25,7 +25,7 @@ async def test_on_telegram_in_marathi(bot, telegram, card):
     print(*telegram.texts(7), sep="\n---\n")
     assert "122.85 किलो/हेक्टर K2O: कमी" in replies[0]
     # 90:45:45 at 125% on 0.809 ha: 45.5 kg each of P2O5 and K2O, and 40% of 91 kg N at sowing.
-    assert "डीएपी 99 किलो, युरिया 40 किलो, पोटॅश 76 किलो" in replies[0]
+    assert "(10:26:26) 175 किलो, युरिया 41 किलो" in replies[0]
 
 
 async def test_by_sms_in_tamil(bot, card):
