@@ -2,15 +2,30 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
-from advisory.field import Establishment, State, Straw, Water, YieldBand
+from advisory.field import Duration, Establishment, State, Straw, Water, YieldBand
 from advisory.tables import read_table
 from models.roughset import RoughSetClassifier, Rule, RuleSet
 
 ATTRIBUTES = ("state", "water", "establishment", "variety", "season", "yield_t_ha", "straw")
+# What a KVK's own rules may test: our table's attributes, our classes of duration, and the paper's other four.
+VALUES: Mapping[str, tuple[str, ...]] = {
+    "state": get_args(State),
+    "water": get_args(Water),
+    "establishment": get_args(Establishment),
+    "variety": ("inbred", "hybrid"),
+    "season": ("wet", "dry"),
+    "yield_t_ha": get_args(YieldBand),
+    "straw": get_args(Straw),
+    "duration": get_args(Duration),
+    "duration_days": ("90-99", "100-109", "110-119", "120-129"),
+    "texture": ("clay", "sandy"),
+    "manure": ("yes", "no"),
+    "low_lying": ("yes", "no"),
+}
 
 
 class RiceDecision(Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from functools import lru_cache
 from itertools import product
 from typing import cast, get_args
@@ -81,6 +82,16 @@ class Land:
             raise ValueError("the tree is not a suitability tree")
         if lacking := rasters.keys() - {*(tree.features[0].categories or ())}:
             raise ValueError(f"the tree must be retrained for {', '.join(sorted(lacking))}")
+
+    def with_tree(self, tree: Tree) -> "Land":
+        """The tree has this one's features and classes."""
+        land = copy(self)
+        land.tree = tree
+        return land
+
+    def tree_row(self, field: Field) -> Row:
+        """The field's value for each of TREE_FEATURES."""
+        return self._tree_row(field, self.factors(field))
 
     def assess(self, fields: Sequence[Field]) -> list[Suitability]:
         """Each field needs its district, crop, sowing month and water."""

@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from models.c45.cases import Cases, Floats, Test
 from models.c45.growth import Grower, flatten
+from models.c45.splits import Splitter
 from models.c45.tree import Feature, Tree
 
 
@@ -32,6 +33,7 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
     Attributes
     ----------
     tree_ : The fitted `Tree`, as plain data.
+    gains_ : The information gain of each feature at the root, in bits.
     """
 
     _parameter_constraints: ClassVar = {
@@ -70,7 +72,9 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         features = self._describe(X)
         grower = Grower(_encode(X, features), labels)
         sizes = [None if feature.categories is None else len(feature.categories) for feature in features]
-        root = grower.grow(sizes, self.min_cases)
+        splitter = Splitter(grower.columns, labels, sizes, self.min_cases)
+        self.gains_ = splitter.gains(grower.everything)
+        root = grower.grow(splitter)
         if self.prune:
             grower.prune(root, self.confidence, self.subtree_raising)
         self.tree_ = Tree(features, tuple(self.classes_.tolist()), flatten(root))

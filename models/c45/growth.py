@@ -1,6 +1,6 @@
 """Grows a tree and prunes it. Nothing recurses, so no tree is too deep."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import sqrt
 from statistics import NormalDist
@@ -50,15 +50,14 @@ class Grower:
         self.class_count = int(labels.max()) + 1
         self.everything = Cases.whole(len(labels))
 
-    def grow(self, categories: Sequence[int | None], min_cases: float) -> Branch:
+    def grow(self, splitter: Splitter) -> Branch:
         """Split while a test gains, then collapse the subtrees that save no training error."""
-        splitter = Splitter(self.columns, self.labels, categories, min_cases)
         root = Branch(self._count(self.everything))
         pending, grown = [(root, self.everything)], []
         while pending:
             branch, cases = pending.pop()
             grown.append(branch)
-            if branch.counts.sum() > 2 * min_cases - TINY and misses(branch.counts) > TINY:
+            if branch.counts.sum() > 2 * splitter.min_cases - TINY and misses(branch.counts) > TINY:
                 branch.test = splitter.best(cases)
             if branch.test:
                 parts = branch.test.divide(self.columns, cases)

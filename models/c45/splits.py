@@ -1,6 +1,7 @@
 """Chooses the test for a node by gain ratio, scoring every feature in one pass."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,16 @@ def bits(counts: Floats) -> Floats:
     return total
 
 
+class Scores(NamedTuple):
+    """The best test of each feature that has one. A numeric test cuts after `bins[cut]`."""
+
+    features: Ints
+    gain: Floats
+    split_info: Floats
+    cut: Ints
+    bins: Ints
+
+
 class Splitter:
     """Each distinct value of each feature is a bin, so a node needs one histogram and no sort a feature."""
 
@@ -40,8 +51,32 @@ class Splitter:
         self.bin_feature = np.repeat(np.arange(len(columns)), sizes)
         self.bins = np.column_stack([codes for _, codes in distinct]) + np.cumsum([0, *sizes[:-1]])
 
+    def gains(self, cases: Cases) -> Floats:
+        """Each feature's information gain in bits; 0 where it offers no test."""
+        gains = np.zeros(len(self.categories))
+        if scores := self._score(cases):
+            gains[scores.features] = np.maximum(scores.gain, 0)
+        return gains
+
     def best(self, cases: Cases) -> Test | None:
         """The highest gain ratio among the tests of at least average gain."""
+        if not (scores := self._score(cases)):
+            return None
+        features, gain, split_info, cut, bins = scores
+        averaged = gain[self.averaged[features]]
+        if not len(averaged):
+            return None
+        worthy = (gain >= averaged.sum() / len(averaged) - GAIN_SLACK) & (split_info > 0)
+        ratio = np.divide(gain, split_info, out=np.zeros_like(gain), where=worthy)
+        if ratio.max() <= TINY:
+            return None
+        winner = int(np.argmax(ratio > ratio.max() - TINY))
+        feature = int(features[winner])
+        if count := self.categories[feature]:
+            return Test(feature, None, count)
+        return Test(feature, self._threshold(*bins[cut[winner] : cut[winner] + 2]), 2)
+
+    def _score(self, cases: Cases) -> Scores | None:
         bins, counts = self._histogram(cases)
         if not len(bins):
             return None
@@ -82,19 +117,8 @@ class Splitter:
 
         gain = (bits(known) - after) / total
         valid |= numeric & (gain > TINY)
-        averaged = valid & self.averaged[features]
-        if not averaged.any():
-            return None
         split_info = np.log2(total) - (spread + xlog2x(total - known_weight)) / total
-        worthy = valid & (gain >= gain[averaged].mean() - GAIN_SLACK) & (split_info > 0)
-        ratio = np.divide(gain, split_info, out=np.zeros_like(gain), where=worthy)
-        if ratio.max() <= TINY:
-            return None
-        winner = int(np.argmax(ratio > ratio.max() - TINY))
-        feature = int(features[winner])
-        if count := self.categories[feature]:
-            return Test(feature, None, count)
-        return Test(feature, self._threshold(*bins[cut[winner] : cut[winner] + 2]), 2)
+        return Scores(features[valid], gain[valid], split_info[valid], cut[valid], bins)
 
     def _histogram(self, cases: Cases) -> tuple[Ints, Floats]:
         """The bins of the cases' known values, in order, and each class's weight in them."""

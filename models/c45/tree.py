@@ -1,6 +1,6 @@
 """A fitted decision tree as plain data. `msgspec.json` saves and loads it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Literal
 
@@ -31,6 +31,10 @@ class Step(Struct, frozen=True):
     feature: str
     relation: Literal["<=", ">", "=", "unknown"]
     value: Label | None
+
+    def __str__(self) -> str:
+        value = f"{self.value:.10g}" if isinstance(self.value, float) else self.value
+        return f"{self.feature} unknown" if value is None else f"{self.feature} {self.relation} {value}"
 
 
 class Tree(Struct, frozen=True, dict=True):
@@ -111,21 +115,44 @@ class Tree(Struct, frozen=True, dict=True):
         cases = sum(child.cases for child in children)
         return [(child, child.cases / cases) for child in children]
 
+    def route(self, row: Row) -> list[int]:
+        """The nodes that the row visits. It ends at a leaf, or at the first value that is unknown."""
+        route, node = [0], self.nodes[0]
+        while node.children and (branch := self._branch(node, row)) is not None:
+            route.append(node.children[branch])
+            node = self.nodes[route[-1]]
+        return route
+
     def path(self, row: Row) -> tuple[Step, ...]:
-        """The tests that the row meets. It ends at a leaf, or at the first value that is unknown."""
-        steps = []
-        node = self.nodes[0]
-        while node.children:
-            name, branch = self.features[node.feature].name, self._branch(node, row)
-            if branch is None:
-                steps.append(Step(name, "unknown", None))
-                break
-            if node.threshold is None:
-                steps.append(Step(name, "=", row[node.feature]))
+        """The tests on the row's route."""
+        return tuple(
+            Step(self.features[node.feature].name, "unknown", None)
+            if (branch := self._branch(node, row)) is None
+            else self.steps(node)[branch]
+            for node in map(self.nodes.__getitem__, self.route(row))
+            if node.children
+        )
+
+    def steps(self, node: Node) -> list[Step]:
+        """The test that leads to each child."""
+        feature = self.features[node.feature]
+        if feature.categories:
+            return [Step(feature.name, "=", category) for category in feature.categories]
+        return [Step(feature.name, "<=", node.threshold), Step(feature.name, ">", node.threshold)]
+
+    def leaves(self) -> Iterator[tuple[tuple[Step, ...], Node]]:
+        """Each leaf, with the tests on the way to it."""
+        pending: list[tuple[tuple[Step, ...], Node]] = [((), self.nodes[0])]
+        while pending:
+            path, node = pending.pop()
+            if node.children:
+                below = zip(self.steps(node), node.children, strict=True)
+                pending += [((*path, step), self.nodes[child]) for step, child in below][::-1]
             else:
-                steps.append(Step(name, ">" if branch else "<=", node.threshold))
-            node = self.nodes[node.children[branch]]
-        return tuple(steps)
+                yield path, node
+
+    def label(self, node: Node) -> Label:
+        return self._likeliest(node.shares)
 
     def _branch(self, node: Node, row: Row) -> int | None:
         """None for an unknown value, and for a category that training never saw."""

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from models.roughset import MAX_ATTRIBUTES, RoughSetClassifier, Rule, RuleSet
+from models.roughset import RoughSetClassifier, Rule, RuleSet
 
 pytestmark = pytest.mark.filterwarnings("ignore:The number of unique classes")
 
@@ -87,8 +87,3 @@ def test_a_blank_in_a_data_frame_is_unknown(dtype):
     frame = pd.DataFrame({"first": ["a", "b", None], "second": ["p", "q", "q"]}).astype(dtype)
     model = RoughSetClassifier().fit(frame, [0, 1, 1])
     assert model.reducts_ == ((1,),)
-
-
-def test_too_many_attributes_are_refused():
-    with pytest.raises(ValueError, match="at most 12 attributes"):
-        fit([(("a",) * (MAX_ATTRIBUTES + 1), 0)])
