@@ -11,6 +11,7 @@ from bot.dialog.messages import (
     AskKvk,
     DeleteData,
     DisownReport,
+    NotUnderstood,
     OpenReport,
     Reply,
     SaveAdvice,
@@ -19,10 +20,12 @@ from bot.dialog.messages import (
     ShowReport,
 )
 from bot.reports.reminders import Reminders
-from bot.store import contacts, farms, holdings, questions, reports
+from bot.store import contacts, farms, holdings, questions, reports, unheard
 from bot.store.contacts import Channel, Conversation
 from bot.wording.language import voice
 from bot.wording.questions import too_many
+
+REAL_CHANNELS = ("telegram", "sms")
 
 
 def apply(
@@ -52,6 +55,9 @@ def apply(
                     say = voice(conversation.contact.language or "en")
                     shown = sum(isinstance(each, ShowReport) for each in outcome.effects)
                     replies = (*replies[:shown], Reply(too_many(say, questions.MAX_OPEN)))
+            case NotUnderstood():
+                if channel in REAL_CHANNELS:
+                    unheard.keep(connection, contact_id, effect, now)
             case ShowReport(report_id):
                 reports.mark_sent(connection, report_id, channel, now)
             case OpenReport(report_id):

@@ -26,6 +26,7 @@ from bot.dialog.messages import (
     no_kvk,
 )
 from bot.dialog.state import State
+from bot.effects import REAL_CHANNELS
 from bot.logs import redact
 from bot.pictures import letters
 from bot.reports.context import Context as Shared
@@ -33,12 +34,12 @@ from bot.reports.reminders import Reminders
 from bot.store import contacts, farms, followups, holdings, inbox, links, outbox, reports
 from bot.store.contacts import Address, Conversation
 from bot.store.kvk_finder import KvkFinder
+from bot.store.local_words import LocalWords
 from bot.store.outbox import Draft, Parcel
 from bot.wording.notices import apology
 
 log = logging.getLogger(__name__)
 
-REAL_CHANNELS = ("telegram", "sms")
 PICTURE_CHANNELS = ("telegram", "try_chat")
 
 Step = Callable[[State, Message, Context], Outcome]
@@ -70,6 +71,7 @@ class Turns:
         self._shared = shared
         self._courier = courier
         self._reminders = reminders
+        self.local_words = LocalWords()
 
     async def take(self, incoming: Incoming) -> Turn:
         """Returns once the turn is on disk, and only then may the channel be acknowledged.
@@ -170,6 +172,7 @@ class Turns:
             _new_code,
             cache(partial(farms.plots, connection, conversation.contact_id)),
             cache(partial(kvks.find, conversation)) if channel in REAL_CHANNELS else no_kvk,
+            partial(self.local_words.get, connection),
         )
 
     def _held(self, connection: Connection, conversation: Conversation, context: Context) -> list[Reply]:

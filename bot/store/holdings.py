@@ -9,6 +9,7 @@ from bot.store import reports
 from bot.store.contacts import Conversation
 from bot.store.tables import advice, contacts, farmers, fields, inbox, outbox
 from bot.store.tables.followups import questions
+from bot.store.tables.hearing import card_files, unheard
 from bot.store.tables.reports import links
 from bot.store.tables.reports import reports as report_table
 
@@ -38,7 +39,7 @@ def delete(connection: Connection, conversation: Conversation) -> None:
     contact_id, phone = conversation.contact_id, conversation.phone
     theirs = select(report_table.c.id).where(reports.addressed_to(contact_id, phone))
     reports.detach(connection, connection.scalars(theirs).all(), "deleted")
-    for table in (farmers, questions, outbox, links):
+    for table in (farmers, questions, outbox, links, unheard, card_files):
         connection.execute(table.delete().filter_by(contact_id=contact_id))
     connection.execute(inbox.update().filter_by(contact_id=contact_id).values(message=ERASED, error=None))
     connection.execute(contacts.update().filter_by(id=contact_id).values(language=None))

@@ -55,6 +55,19 @@ def upgrade() -> None:
     )
     op.create_index("ix_audit_trail_kvk_id_id", "audit_trail", ["kvk_id", "id"])
     op.create_table(
+        "card_files",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("contact_id", Id, nullable=False),
+        sa.Column("file_id", sa.Text()),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["contact_id"], ["contacts.id"], name="fk_card_files_contact_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_card_files"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_card_files_contact_id", "card_files", ["contact_id"])
+    op.create_table(
         "dialogs",
         sa.Column("contact_id", Id, nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
@@ -152,6 +165,19 @@ def upgrade() -> None:
     )
     op.create_index("ix_links_contact_id", "links", ["contact_id"])
     op.create_table(
+        "local_words",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("kvk_id", Id, nullable=False),
+        sa.Column("spelling", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["kvk_id"], ["kvks.id"], name="fk_local_words_kvk_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_local_words"),
+        sa.UniqueConstraint("spelling", name="uq_local_words_spelling"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_local_words_kvk_id", "local_words", ["kvk_id"])
+    op.create_table(
         "questions",
         sa.Column("id", Id, nullable=False),
         sa.Column("contact_id", Id, nullable=False),
@@ -195,6 +221,23 @@ def upgrade() -> None:
         sqlite_where=sa.text("is_operator"),
         postgresql_where=sa.text("is_operator"),
     )
+    op.create_table(
+        "unheard",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("contact_id", Id, nullable=False),
+        sa.Column("kvk_id", Id),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("spelling", sa.Text(), nullable=False),
+        sa.Column("asked", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["contact_id"], ["contacts.id"], name="fk_unheard_contact_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["kvk_id"], ["kvks.id"], name="fk_unheard_kvk_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_unheard"),
+    )
+    op.create_index("ix_unheard_contact_id", "unheard", ["contact_id"])
+    op.create_index("ix_unheard_kvk_id", "unheard", ["kvk_id"])
     op.create_table(
         "uploads",
         sa.Column("id", Id, nullable=False),
