@@ -11,7 +11,7 @@ from advisory.tables import read_table
 from models.roughset import RoughSetClassifier, Rule, RuleSet
 
 ATTRIBUTES = ("state", "water", "establishment", "variety", "season", "yield_t_ha", "straw")
-# What a KVK's own rules may test: our table's attributes, our classes of duration, and the paper's other four.
+# What a KVK's rules may test: our table's attributes, our classes of duration, and the paper's other four.
 VALUES: Mapping[str, tuple[str, ...]] = {
     "state": get_args(State),
     "water": get_args(Water),

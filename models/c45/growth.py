@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from math import sqrt
 from statistics import NormalDist
 
@@ -11,13 +12,15 @@ from models.c45.cases import Cases, Floats, Ints, Test
 from models.c45.splits import TINY, Splitter
 from models.c45.tree import Node
 
+Counts = list[float]  # Python adds up a few numbers faster than NumPy does
+
 COLLAPSE_SLACK = 1e-3
 PRUNE_SLACK = 0.1  # the smaller tree wins unless it is expected to make this many more errors
 
 
 @dataclass(slots=True)
 class Branch:
-    counts: Floats  # the weight of each class
+    counts: Counts  # the weight of each class
     test: Test | None = None
     children: list["Branch"] = field(default_factory=list)
     errors: float = 0  # of its leaves: those made in training, then those expected while pruning
@@ -26,10 +29,11 @@ class Branch:
         self.test, self.children, self.errors = None, [], errors
 
 
-def misses(counts: Floats) -> float:
-    return float(counts.sum() - counts.max())
+def misses(counts: Counts) -> float:
+    return sum(counts) - max(counts)
 
 
+@lru_cache(maxsize=1 << 14)
 def added_errors(cases: float, errors: float, confidence: float) -> float:
     """How far the binomial's upper confidence limit lies above the errors seen."""
     if errors < 1:
@@ -57,7 +61,7 @@ class Grower:
         while pending:
             branch, cases = pending.pop()
             grown.append(branch)
-            if branch.counts.sum() > 2 * splitter.min_cases - TINY and misses(branch.counts) > TINY:
+            if sum(branch.counts) > 2 * splitter.min_cases - TINY and misses(branch.counts) > TINY:
                 branch.test = splitter.best(cases)
             if branch.test:
                 parts = branch.test.divide(self.columns, cases)
@@ -84,7 +88,7 @@ class Grower:
                 continue
             branch.errors = sum(child.errors for child in branch.children)
             as_leaf = self._expected(branch.counts, confidence)
-            largest = max(reversed(branch.children), key=lambda child: child.counts.sum())
+            largest = max(reversed(branch.children), key=lambda child: sum(child.counts))
             raised = np.inf
             if subtree_raising:
                 raised = self._expected_through(largest, cases, confidence, branch.errors + 2 * PRUNE_SLACK)
@@ -99,6 +103,8 @@ class Grower:
         errors, pending = 0.0, [(top, cases)]
         while pending and errors <= enough:
             branch, cases = pending.pop()
+            if not len(cases.rows):
+                continue
             if branch.test:
                 pending += sorted(self._descend(branch, cases), key=lambda pair: bool(pair[0].test))[::-1]
             else:
@@ -109,13 +115,13 @@ class Grower:
         assert branch.test
         return zip(branch.children, branch.test.divide(self.columns, cases), strict=True)
 
-    def _count(self, cases: Cases) -> Floats:
-        counts = np.bincount(self.labels[cases.rows], cases.weights, self.class_count)
-        return counts.astype(np.float64, copy=False)
+    def _count(self, cases: Cases) -> Counts:
+        counts: Counts = np.bincount(self.labels[cases.rows], cases.weights, self.class_count).tolist()
+        return counts
 
     @staticmethod
-    def _expected(counts: Floats, confidence: float) -> float:
-        cases, errors = float(counts.sum()), misses(counts)
+    def _expected(counts: Counts, confidence: float) -> float:
+        cases, errors = sum(counts), misses(counts)
         return errors + added_errors(cases, errors, confidence) if cases > TINY else 0
 
 
@@ -124,10 +130,11 @@ def flatten(root: Branch) -> tuple[Node, ...]:
     nodes = []
     queue = [(root, root.counts)]
     for branch, parent_counts in queue:
-        cases = float(branch.counts.sum())
+        cases = float(sum(branch.counts))
         counts = branch.counts if cases > 0 else parent_counts
         feature, threshold, _ = branch.test or (0, None, 0)
         children = tuple(range(len(queue), len(queue) + len(branch.children)))
-        nodes.append(Node(cases, tuple((counts / counts.sum()).tolist()), feature, threshold, children))
+        total = sum(counts)
+        nodes.append(Node(cases, tuple(count / total for count in counts), feature, threshold, children))
         queue += [(child, counts) for child in branch.children]
     return tuple(nodes)

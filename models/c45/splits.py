@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from models.c45.cases import Cases, Floats, Ints, Test
 
@@ -22,6 +23,12 @@ def bits(counts: Floats) -> Floats:
     """Entropy times weight, for each column of a classes-by-groups table."""
     total: Floats = xlog2x(counts.sum(axis=0)) - xlog2x(counts).sum(axis=0)
     return total
+
+
+def _run_starts(ordered: Ints) -> NDArray[np.bool_]:
+    starts = np.empty(len(ordered), dtype=bool)
+    starts[0], starts[1:] = True, ordered[1:] != ordered[:-1]
+    return starts
 
 
 class Scores(NamedTuple):
@@ -50,6 +57,7 @@ class Splitter:
         self.bin_value = np.concatenate([values for values, _ in distinct])
         self.bin_feature = np.repeat(np.arange(len(columns)), sizes)
         self.bins = np.column_stack([codes for _, codes in distinct]) + np.cumsum([0, *sizes[:-1]])
+        self._place = np.empty(len(self.bin_value), dtype=np.intp)  # of each bin among those of a node
 
     def gains(self, cases: Cases) -> Floats:
         """Each feature's information gain in bits; 0 where it offers no test."""
@@ -82,7 +90,9 @@ class Splitter:
             return None
         total = float(cases.weights.sum())
         owner = self.bin_feature[bins]
-        features, starts, segment = np.unique(owner, return_index=True, return_inverse=True)
+        first = _run_starts(owner)
+        starts, segment = first.nonzero()[0], first.cumsum() - 1
+        features = owner[starts]
         known = np.add.reduceat(counts, starts, axis=1)
         known_weight, bin_weight = known.sum(axis=0), counts.sum(axis=0)
 
@@ -96,20 +106,20 @@ class Splitter:
 
         # A cut after a bin: the score of a numeric one.
         below = counts.cumsum(axis=1)
-        below -= (known.cumsum(axis=1) - known)[:, segment]
+        below -= (known.cumsum(axis=1) - known).take(segment, axis=1)
         low = below.sum(axis=0)
         high = known_weight[segment] - low
         least = 0.1 * known_weight / self.class_count
         least = np.where(least <= self.min_cases, self.min_cases, np.minimum(least, MAX_MIN_CASES))
         values = self.bin_value[bins]
         allowed = numeric[segment] & (np.minimum(low, high) > least[segment] - TINY)
-        cuts = np.flatnonzero(allowed[:-1] & (values[:-1] + MIN_GAP < values[1:]))
-        left = below[:, cuts]
+        cuts = (allowed[:-1] & (values[:-1] + MIN_GAP < values[1:])).nonzero()[0]
+        left = below.take(cuts, axis=1)
         cost = np.full(len(bins), np.inf)
-        cost[cuts] = bits(left) + bits(known[:, segment[cuts]] - left)
+        cost[cuts] = bits(left) + bits(known.take(segment[cuts], axis=1) - left)
         lowest = np.minimum.reduceat(cost, starts)
-        ties = np.flatnonzero(cost <= lowest[segment] + TINY)
-        cut = ties[np.searchsorted(ties, starts)]
+        ties = (cost <= lowest[segment] + TINY).nonzero()[0]
+        cut = ties[ties.searchsorted(starts)]
         # Release 8's correction: naming one cut out of many costs bits too.
         choices = np.bincount(segment[cuts], minlength=len(features))
         after = np.where(numeric, lowest + np.log2(np.maximum(choices, 1)), after)
@@ -122,16 +132,18 @@ class Splitter:
 
     def _histogram(self, cases: Cases) -> tuple[Ints, Floats]:
         """The bins of the cases' known values, in order, and each class's weight in them."""
-        cells = self.bins[cases.rows]
+        cells = self.bins.take(cases.rows, axis=0)
         if cells.size * 16 < len(self.bin_value):  # sorting a few cells beats scanning every bin
-            bins, inverse = np.unique(cells, return_inverse=True)
-            cells = inverse.reshape(cells.shape)
+            bins = np.sort(cells, axis=None)
+            bins = bins[_run_starts(bins)]
         else:
             present = np.zeros(len(self.bin_value), dtype=bool)
             present[cells] = True
-            bins, cells = np.flatnonzero(present), (present.cumsum() - 1)[cells]
+            bins = present.nonzero()[0]
+        self._place[bins] = np.arange(len(bins))
+        cells = self._place.take(cells)
         cells += (self.labels[cases.rows] * len(bins))[:, None]
-        weights = np.repeat(cases.weights, cells.shape[1])
+        weights = cases.weights.repeat(cells.shape[1])
         counts = np.bincount(cells.ravel(), weights, self.class_count * len(bins)).reshape(-1, len(bins))
         known = ~np.isnan(self.bin_value[bins])
         return bins[known], counts[counts.any(axis=1)].compress(known, axis=1).astype(np.float64, copy=False)

@@ -12,6 +12,7 @@ from sklearn.utils._param_validation import Interval
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
+from models.roughset.mistakes import without_mistakes
 from models.roughset.rules import Rule, RuleSet, Validation
 from models.roughset.search import eliminate, search
 from models.roughset.table import DecisionTable, Value
@@ -31,8 +32,7 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
 
     Parameters:
         min_support: rules met by fewer rows are dropped.
-        min_certainty: where this share of indiscernible rows agree, the others are taken for mistakes
-            (Ziarko's variable precision).
+        min_certainty: under 1, stray rows are first set aside by `mistakes.without_mistakes`.
 
     Attributes:
         exact_: whether rows times 2 ** columns is within EXACT_WORK. If not, `search.eliminate` was used.
@@ -60,7 +60,9 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
         self.commonest_ = int(np.bincount(decisions).argmax())
 
         cases = _cases(cells)
-        table = self._without_mistakes(DecisionTable(cases, decisions.tolist()))
+        table = DecisionTable(cases, decisions.tolist())
+        if self.min_certainty < 1:
+            table = without_mistakes(table, self.min_certainty)
         self.exact_ = len(cases) << self.n_features_in_ <= EXACT_WORK
         self.reducts_, rules = (search if self.exact_ else eliminate)(table)
         self.core_ = table.core()
@@ -93,14 +95,6 @@ class RoughSetClassifier(ClassifierMixin, BaseEstimator):
         positions = {label: at for at, label in enumerate(self.classes_.tolist())}
         table = DecisionTable(cases, [positions.get(label, -1) for label in np.asarray(y).tolist()])
         return [rule.validate(table) for rule in self.rules_]
-
-    def _without_mistakes(self, table: DecisionTable) -> DecisionTable:
-        kept: list[int] = []
-        for rows in table.elementary_sets():
-            [(usual, count)] = Counter(table.decisions[row] for row in rows).most_common(1)
-            agreed = count / len(rows) >= self.min_certainty
-            kept += (row for row in rows if not agreed or table.decisions[row] == usual)
-        return DecisionTable((table.cases[row] for row in kept), (table.decisions[row] for row in kept))
 
     def _checked_cases(self, X: ArrayLike) -> list[list[Value | None]]:
         check_is_fitted(self)

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from xml.etree.ElementTree import fromstring
 
 import msgspec
 import numpy as np
@@ -10,7 +11,10 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_iris
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from benchmarks import j48
 from models.c45.classifier import C45Classifier
+from models.c45.display import draw, rules
+from models.c45.grafting import graft, retrain
 from models.c45.growth import added_errors
 from models.c45.tree import Step, Tree
 
@@ -89,7 +93,7 @@ def test_a_saved_tree_predicts_as_the_classifier_does(seed, count):
     probabilities = model.predict_proba(rows)
     assert np.allclose([tree.shares(row) for row in rows.tolist()], probabilities)
     clear = np.abs(probabilities[:, 0] - 0.5) > 1e-9
-    assert tree.predict(rows[clear].tolist()) == model.predict(rows[clear]).tolist()
+    assert tree.predict(rows[clear].tolist()) == model.predict(rows)[clear].tolist()
     assert sum(leaf.cases for leaf in leaves(tree)) == pytest.approx(count)
 
 
@@ -108,3 +112,57 @@ def test_a_categorical_column_must_exist():
 def test_advice_needs_no_learner():
     code = "import sys, advisory.suitability; assert not {'sklearn', 'numpy'} & sys.modules.keys()"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("name", ["weather.nominal", "weather.numeric"])
+def test_the_weather_tree_is_j48s(program, name):
+    program("weka")
+    ours, theirs = j48.leaves_of_both(name)
+    assert ours == theirs and len(ours) == 5
+
+
+@pytest.mark.parametrize("name", ["labor", "vote"])
+def test_as_accurate_as_j48_on_its_folds(program, name, tmp_path):
+    program("weka")
+    ours, theirs = j48.cross_validate(name, tmp_path)
+    assert ours == pytest.approx(theirs, abs=1)
+
+
+def test_the_gains_are_quinlans():
+    gains = C45Classifier().fit(GOLF, PLAY).gains_
+    assert gains[[0, 3]] == pytest.approx([0.246, 0.048], abs=1e-3)
+
+
+def test_a_rule_keeps_only_its_tightest_bounds():
+    iris = load_iris(as_frame=True)
+    found = rules(C45Classifier().fit(iris.data.set_axis(list("abcd"), axis=1), iris.target).tree_)
+    assert [(rule.premise, rule.label, rule.cases) for rule in found[:3]] == [
+        ("d <= 0.6", 0, 50),
+        ("d > 0.6 and d <= 1.7 and c <= 4.9", 1, 48),
+        ("d > 1.7", 2, 46),
+    ]
+
+
+def test_a_drawing_stops_at_its_depth_and_keeps_text_as_text():
+    tree = C45Classifier().fit(GOLF.rename(columns={"outlook": "<b>&\x00"}), PLAY).tree_
+    assert {"<b>&", "humidity", "<= 75", "n (3)"} <= set(fromstring(draw(tree)).itertext())
+    shallow = set(fromstring(draw(tree, max_depth=1)).itertext())
+    assert "n (5) …" in shallow and "humidity" not in shallow
+
+
+def test_a_scion_may_lack_classes_and_categories():
+    host = C45Classifier().fit([["a"], ["b"], ["c"]] * 3, list("xyz") * 3).tree_
+    scion = C45Classifier().fit([["b"]] * 3 + [["c"]] * 2, list("zzzyy")).tree_
+    assert graft(host, {0: scion}).predict([["a"], ["b"], ["c"]]) == list("zzy")
+    assert graft(host, {}) == host
+
+
+@pytest.mark.parametrize(("label", "replaced"), [(3, 1), (2, 0)])
+def test_only_a_branch_that_misses_by_over_one_class_is_retrained(label, replaced):
+    def fit(examples):
+        return C45Classifier().fit(*zip(*examples, strict=True)).tree_
+
+    training = [([x], grade) for x, grade in [(0, 0), (10, 1), (30, 2), (40, 3)] for _ in range(5)]
+    tree, count = retrain(fit(training), training, [([5], label)] * 4, fit)
+    assert count == replaced
+    assert tree.predict([[0], [5], [10], [30], [40]]) == [0, 3 if replaced else 1, 1, 2, 3]

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from models.roughset import RoughSetClassifier, Rule, RuleSet
+from models.roughset import DecisionTable, RoughSetClassifier, Rule, RuleSet
+from models.roughset.search import eliminate
 
 pytestmark = pytest.mark.filterwarnings("ignore:The number of unique classes")
 
@@ -28,7 +29,7 @@ def possible_labels(rows, conditions):
     return {label for case, label in rows if all(case[i] in (value, None) for i, value in conditions.items())}
 
 
-@parametrize_with_checks([RoughSetClassifier()])
+@parametrize_with_checks([RoughSetClassifier(), RoughSetClassifier(min_certainty=0.75)])
 def test_estimator_checks(estimator, check):
     check(estimator)
 
@@ -87,3 +88,41 @@ def test_a_blank_in_a_data_frame_is_unknown(dtype):
     frame = pd.DataFrame({"first": ["a", "b", None], "second": ["p", "q", "q"]}).astype(dtype)
     model = RoughSetClassifier().fit(frame, [0, 1, 1])
     assert model.reducts_ == ((1,),)
+
+
+@given(tables(["a", "b", "c", None]))
+def test_reducts_core_and_heuristic_agree_with_brute_force_despite_unknowns(rows):
+    def certain(subset):
+        known = [{i: case[i] for i in subset if case[i] is not None} for case, _ in rows]
+        return {row for row, conditions in enumerate(known) if len(possible_labels(rows, conditions)) == 1}
+
+    enough = [subset for subset in SUBSETS if certain(subset) == certain(range(WIDTH))]
+    minimal = [subset for subset in enough if not any(set(other) < set(subset) for other in enough)]
+    model, table = fit(rows), DecisionTable(*zip(*rows, strict=True))
+    assert list(model.reducts_) == minimal
+    assert set(model.core_) == set.intersection(*map(set, minimal))
+    [reduct], rules = eliminate(table)
+    assert reduct in minimal
+    covered = {row for row, (case, _) in enumerate(rows) if RuleSet(rules).match(case) is not None}
+    assert covered == certain(reduct) == table.positive_region()
+    for rule in rules:
+        assert possible_labels(rows, rule.conditions) == {rule.decision}
+        for dropped in rule.conditions:
+            fewer = {i: value for i, value in rule.conditions.items() if i != dropped}
+            assert len(possible_labels(rows, fewer)) > 1
+
+
+def test_a_wide_table_takes_the_heuristic():
+    cases = [[row >> (column % 6) & 1 for column in range(40)] for row in range(64)]
+    labels = [case[0] ^ case[1] for case in cases]
+    model = RoughSetClassifier().fit(cases, labels)
+    assert not model.exact_ and len(model.reducts_[0]) == 2 and len(model.rules_) == 4
+    assert model.predict(cases).tolist() == labels
+
+
+def test_rules_are_validated_on_held_out_rows():
+    model = fit([(("a",), "x"), (("b",), "y"), (("c",), "z")])
+    checks = model.validate([["a"], ["a"], ["b"], [None]], ["x", "new", "y", "x"])
+    by_value = {rule.conditions[0]: check for rule, check in zip(model.rules_, checks, strict=True)}
+    assert [by_value[value].accuracy for value in "abc"] == [0.5, 1, None]
+    assert [by_value[value].passes(0.6) for value in "abc"] == [False, True, True]
