@@ -1,9 +1,10 @@
 """The chance that an untested nutrient is deficient, from the soil tests of similar villages nearby."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from functools import lru_cache
 from math import nan
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol, Self
 
 import numpy as np
 from msgspec import Struct, structs
@@ -33,7 +34,18 @@ MIN_SHOWN_WEIGHT = 0.001
 
 
 class Estimate(Struct, frozen=True, omit_defaults=True):
+    """Only a KVK's own model gives a value, and the range that holds the true one 8 times in 10."""
+
     deficiency_risk: float
+    value_mg_kg: float | None = None
+    low_mg_kg: float | None = None
+    high_mg_kg: float | None = None
+
+
+class Layer(Protocol):
+    """A model that takes over from the area profiles, for the fields and nutrients that it answers."""
+
+    def estimate(self, fields: Sequence[Field]) -> list[dict[Parameter, Estimate]]: ...
 
 
 class Cell(Struct, frozen=True):
@@ -72,6 +84,7 @@ class _Profile(NamedTuple):
 class AreaProfiles:
     def __init__(self, cells: Iterable[Cell], districts: Mapping[str, District], ratings: Ratings) -> None:
         self.cells = tuple(cells)
+        self.layers: tuple[Layer, ...] = ()
         self._districts = districts
         self._ratings = ratings
         names: dict[str, set[str]] = {}
@@ -92,8 +105,21 @@ class AreaProfiles:
             sample_weight=[cell.samples**SAMPLES_EXPONENT for cell in self.cells],
         )
 
+    def under(self, layers: Iterable[Layer]) -> Self:
+        """The same profiles under these layers alone. The last is on top."""
+        layered = copy(self)
+        layered.layers = tuple(layers)
+        return layered
+
     def estimate(self, fields: Sequence[Field]) -> list[dict[Parameter, Estimate]]:
         """For each field, the risk of each of S, Zn, B, Fe, Mn and Cu that its card lacks."""
+        estimates = self._from_cells(fields)
+        for layer in self.layers:
+            for below, above in zip(estimates, layer.estimate(fields), strict=True):
+                below.update(above)
+        return estimates
+
+    def _from_cells(self, fields: Sequence[Field]) -> list[dict[Parameter, Estimate]]:
         profiles = [self._profile(field) for field in fields]
         found = {profile: self._cache.get(profile, ()) for profile in profiles}
         if new := [profile for profile, estimates in found.items() if not estimates]:
@@ -109,7 +135,10 @@ class AreaProfiles:
         ]
 
     def neighbours(self, field: Field) -> list[Neighbour]:
-        """The cells behind a field's estimates, weightiest first."""
+        """The cells behind a field's estimates, weightiest first. None if layers give every estimate."""
+        estimates = self.estimate([field])[0].values()
+        if estimates and all(estimate.value_mg_kg is not None for estimate in estimates):
+            return []
         (found,) = self.model.neighbourhoods(self._points([self._profile(field)]))
         pairs = sorted(zip(found.weights[0].tolist(), found.rows[0].tolist(), strict=True), reverse=True)
         return [Neighbour(self.cells[row], weight) for weight, row in pairs if weight >= MIN_SHOWN_WEIGHT]
