@@ -7,8 +7,6 @@ from advisory.tables import read_table
 from models.knn import Floats
 from models.spectra import match_lines
 
-TOLERANCE_NM = 0.15  # our rule: about two points of a usual spectrometer
-
 
 class Line(Struct, frozen=True):
     element: str
@@ -23,10 +21,10 @@ class FoundLine(Struct, frozen=True):
     peak_nm: float
 
 
-def find_lines(axis_nm: Floats, spectra: Floats, tolerance_nm: float = TOLERANCE_NM) -> tuple[FoundLine, ...]:
+def find_lines(axis_nm: Floats, spectra: Floats) -> tuple[FoundLine, ...]:
     """In order of wavelength. A peak that several lines could explain is named after the strongest."""
     lines = sorted(read_table("emission_lines", Line), key=lambda line: -line.strength)
-    matches = match_lines(axis_nm, spectra, np.array([line.wavelength_nm for line in lines]), tolerance_nm)
+    matches = match_lines(axis_nm, spectra, np.array([line.wavelength_nm for line in lines]))
     return tuple(
         FoundLine(lines[line], peak)
         for line, peak in zip(matches.lines, matches.peaks_nm.tolist(), strict=True)

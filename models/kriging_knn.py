@@ -1,6 +1,6 @@
 """K-nearest-neighbour regression for many features and few rows, as spectra have."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -67,9 +67,9 @@ class KrigingKNNRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         return np.asarray(np.exp(-self.decay * (squares - 2 * points @ self.points_.T)))
 
 
-def _equal_rows(matrix: NDArray[np.generic]) -> list[tuple[NDArray[np.intp], list[int]]]:
+def _equal_rows(matrix: NDArray[Any]) -> list[tuple[NDArray[Any], NDArray[np.intp]]]:
     """Each distinct row, with the positions where it stands."""
     positions: dict[bytes, list[int]] = {}
     for position, row in enumerate(matrix):
         positions.setdefault(row.tobytes(), []).append(position)
-    return [(matrix[group[0]], group) for group in positions.values()]
+    return [(matrix[group[0]], np.array(group)) for group in positions.values()]

@@ -13,11 +13,13 @@ SLOPE_WINDOW = 15  # points
 BACKGROUND_NM = 4.0  # anything broader is background
 PEAK_TO_NOISE = 10
 
+# A spectrometer's error grows with the wavelength, and with the step between its points.
+TOLERANCE_SHARE, TOLERANCE_STEPS, MAX_TOLERANCE_NM = 1 / 2500, 1.5, 2.0
+
 
 class Matches(NamedTuple):
     lines: NDArray[np.intp]  # positions among the known lines
     peaks_nm: Floats
-    peaks_seen: int
 
 
 def slopes(spectra: Floats) -> Floats:
@@ -27,7 +29,13 @@ def slopes(spectra: Floats) -> Floats:
     return np.asarray(savgol_filter(scaled, min(SLOPE_WINDOW, spectra.shape[1]), polyorder=2, deriv=1))
 
 
-def match_lines(axis_nm: Floats, spectra: Floats, lines_nm: Floats, tolerance_nm: float) -> Matches:
+def tolerances_nm(axis_nm: Floats, wavelengths_nm: Floats) -> Floats:
+    """How far from each wavelength its peak may lie."""
+    least = TOLERANCE_STEPS * np.median(np.diff(axis_nm))
+    return np.asarray(np.clip(wavelengths_nm * TOLERANCE_SHARE, least, MAX_TOLERANCE_NM))
+
+
+def match_lines(axis_nm: Floats, spectra: Floats, lines_nm: Floats) -> Matches:
     """Pairs peaks of the mean spectrum with lines. What has no partner within the tolerance is dropped.
 
     A peak has one line and a line one peak. Where lines blend, the first in `lines_nm` takes the peak.
@@ -35,19 +43,21 @@ def match_lines(axis_nm: Floats, spectra: Floats, lines_nm: Floats, tolerance_nm
     mean = _above_background(axis_nm, spectra).mean(axis=0)
     noise = np.median(np.abs(np.diff(mean)))
     peaks = axis_nm[find_peaks(mean, prominence=PEAK_TO_NOISE * noise)[0]]
+    tolerances = tolerances_nm(axis_nm, lines_nm)
     found: dict[int, int] = {}
     for line, wavelength in enumerate(lines_nm if len(peaks) else ()):
         peak = int(np.abs(peaks - wavelength).argmin())
-        if abs(peaks[peak] - wavelength) <= tolerance_nm:
+        if abs(peaks[peak] - wavelength) <= tolerances[line]:
             found.setdefault(peak, line)
     order = sorted(found)
-    return Matches(np.array([found[peak] for peak in order], dtype=np.intp), peaks[order], len(peaks))
+    return Matches(np.array([found[peak] for peak in order], dtype=np.intp), peaks[order])
 
 
-def line_heights(axis_nm: Floats, spectra: Floats, peaks_nm: Floats, tolerance_nm: float) -> Floats:
+def line_heights(axis_nm: Floats, spectra: Floats, peaks_nm: Floats) -> Floats:
     """The greatest height above the background near each peak, which needs a point within the tolerance."""
     net = _above_background(axis_nm, spectra)
-    return np.column_stack([net[:, np.abs(axis_nm - peak) <= tolerance_nm].max(axis=1) for peak in peaks_nm])
+    windows = np.abs(axis_nm - peaks_nm[:, None]) <= tolerances_nm(axis_nm, peaks_nm)[:, None]
+    return np.column_stack([net[:, window].max(axis=1) for window in windows])
 
 
 def _above_background(axis_nm: Floats, spectra: Floats) -> Floats:

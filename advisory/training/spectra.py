@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta, Struct
 
-from advisory.emission import TOLERANCE_NM, FoundLine, find_lines
+from advisory.emission import FoundLine, find_lines
 from advisory.knowledge import Knowledge
 from advisory.sample_model import Percentiles, Row
 from advisory.training.results import (
@@ -27,7 +27,7 @@ from models.holdout import Rows, coverage, r2
 from models.knn import Floats
 from models.kriging_knn import KrigingKNNRegressor
 from models.local_knn import Prediction
-from models.spectra import line_heights, slopes
+from models.spectra import line_heights, slopes, tolerances_nm
 
 KS = (4, 16, 64, 256)
 MIN_SOILS = 10
@@ -173,12 +173,14 @@ def _estimates(model: Model, spectra: Spectra) -> Floats:
 def _features(spectra: Spectra, model_axis: Sequence[float]) -> Floats:
     axis, wanted, intensities = np.array(spectra.axis), np.array(model_axis), np.array(spectra.intensities)
     after = np.searchsorted(axis, wanted).clip(1, len(axis) - 1)
-    gap = np.minimum(np.abs(axis[after] - wanted), np.abs(axis[after - 1] - wanted)).max()
+    gaps = np.minimum(np.abs(axis[after] - wanted), np.abs(axis[after - 1] - wanted))
     emission = spectra.technique == "emission"
-    if gap > (TOLERANCE_NM if emission else MAX_AXIS_GAP * np.median(np.diff(wanted))):
+    if (
+        gaps > (tolerances_nm(axis, wanted) if emission else MAX_AXIS_GAP * np.median(np.diff(wanted)))
+    ).any():
         raise UnfitRecords("other_axis")
     if emission:  # the root steadies the noise of counts
-        return np.sqrt(line_heights(axis, intensities, wanted, TOLERANCE_NM))
+        return np.sqrt(line_heights(axis, intensities, wanted))
     return slopes(np.array([np.interp(wanted, axis, row) for row in intensities]))
 
 
