@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import product
 from typing import Any, get_args
 
 from msgspec import Struct
@@ -12,10 +13,20 @@ from advisory.dose_table import DoseRow
 from advisory.field import Field, SoilDepth, YieldBand
 from advisory.knowledge import Knowledge
 from advisory.places import District
-from advisory.rice import RiceRule
+from advisory.rice import VALUES, RiceRule
 
 LONG_DURATION_MONTH = 8  # August samba takes long-duration rice
 USUAL_YIELD: dict[str | None, YieldBand] = {"wet": "5-6", "dry": "6-7"}
+TEXTURES: dict[str | None, str] = {
+    "black": "clay",
+    "clay": "clay",
+    "sandy": "sandy",
+}  # the rest may be either
+_YES_NO = {True: "yes", False: "no", None: None}
+_RULE_ANSWERS: dict[str, tuple[Any, ...]] = {
+    **{name: VALUES[name] for name in ("duration", "duration_days", "texture")},
+    **dict.fromkeys(("manure", "low_lying"), (True, False)),
+}
 _NOT_DISCRETE: dict[str, Any] = {
     name: getattr(Field(), name)
     for name in ("card", "area_acre", "taluka", "sampled_on", "planted_on", "stage_dates", "target")
@@ -61,6 +72,9 @@ def _cultivation(field: Field, tested: bool, knowledge: Knowledge) -> Cultivatio
         "state": district.state,
         "season": season,
         "variety": "hybrid" if field.variety == "hybrid" else "inbred",
+        "texture": TEXTURES.get(field.soil_type, field.texture),
+        "manure": _YES_NO[field.manure],
+        "low_lying": _YES_NO[field.low_lying],
     }
     [rule] = knowledge.rice_rules.predict([case])
     assumed += [name for name in unknown if rule and name in rule.conditions]
@@ -103,13 +117,24 @@ def options(name: str, field: Field, tested: bool, knowledge: Knowledge) -> tupl
 
 @lru_cache(maxsize=50_000)
 def _options(name: str, field: Field, tested: bool, knowledge: Knowledge) -> tuple[Any, ...]:
-    outcomes = {}
-    for value in dict.fromkeys(_candidates(name, field, knowledge)):
-        grown = _cultivation(replace(field, **{name: value}), tested, knowledge)
-        if grown.row:
-            dose = dose_for(grown.row, (None, None, None), by_rule=grown.by_rule, rule=grown.rule)
-            outcomes[value] = (grown.row.id, dose.base)
-    return tuple(outcomes) if len(set(outcomes.values())) > 1 else ()
+    def outcome(answers: dict[str, Any]) -> object:
+        grown = _cultivation(replace(field, **answers), tested, knowledge)
+        if not grown.row:
+            return None
+        return grown.row.id, dose_for(grown.row, (None,) * 3, by_rule=grown.by_rule, rule=grown.rule).base
+
+    values = [value for value in dict.fromkeys(_candidates(name, field, knowledge)) if outcome({name: value})]
+    # No rule fires on a missing answer, so it is an outcome too, and a rule may wait on several answers.
+    ruled = [
+        each for each in _RULE_ANSWERS if each in knowledge.rice_rules.attributes and field.crop == "rice"
+    ]
+    tried = [*values, None] if name in ruled else values
+    others = [other for other in ruled if other != name and getattr(field, other) is None]
+    for answers in product(*((None, *_RULE_ANSWERS[other]) for other in others)):
+        known = dict(zip(others, answers, strict=True))
+        if len({outcome(known | {name: value}) for value in tried} - {None}) > 1:
+            return tuple(values)
+    return ()
 
 
 def _candidates(name: str, field: Field, knowledge: Knowledge) -> Iterator[Any]:
@@ -124,7 +149,9 @@ def _candidates(name: str, field: Field, knowledge: Knowledge) -> Iterator[Any]:
         yield from get_args(SoilDepth)
     else:
         for row in knowledge.doses.of_crop(knowledge.districts[field.district].state, field.crop):
-            yield from getattr(row, name)
+            yield from getattr(row, name, ())
+        if field.crop == "rice" and name != "season" and name in knowledge.rice_rules.attributes:
+            yield from _RULE_ANSWERS.get(name) or VALUES[name]
 
 
 def _discrete(field: Field) -> Field:

@@ -24,6 +24,8 @@ Slope = Literal["plain", "gentle", "steep"]
 SoilDepth = Literal["shallow", "medium", "deep"]
 Variety = Literal["inbred", "hybrid", "white_ponni", "desi", "small", "big"]
 Duration = Literal["short", "medium", "long"]
+DurationDays = Literal["90-99", "100-109", "110-119", "120-129"]  # from transplanting to harvest
+Texture = Literal["clay", "sandy"]
 Establishment = Literal["transplanted", "wet_seeded", "dry_seeded"]
 YieldBand = Literal["4-5", "5-6", "6-7", "7-9"]
 Straw = Literal["retained", "removed"]
@@ -58,6 +60,11 @@ class Field(Struct, frozen=True, kw_only=True, omit_defaults=True):
     ratoon: bool | None = None
     yield_t_ha: YieldBand | None = None
     straw: Straw | None = None
+    # Only a KVK's own rice rules use these four.
+    duration_days: DurationDays | None = None
+    texture: Texture | None = None  # where the soil type does not tell it
+    manure: bool | None = None
+    low_lying: bool | None = None
     card: Card = Card()
     sampled_on: date | None = None
     planted_on: date | None = None

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from advisory.field import Duration, Establishment, State, Straw, Water, YieldBand
+from advisory.field import Duration, DurationDays, Establishment, State, Straw, Texture, Water, YieldBand
 from advisory.tables import read_table
 from models.roughset import RoughSetClassifier, Rule, RuleSet
 
@@ -21,8 +21,8 @@ VALUES: Mapping[str, tuple[str, ...]] = {
     "yield_t_ha": get_args(YieldBand),
     "straw": get_args(Straw),
     "duration": get_args(Duration),
-    "duration_days": ("90-99", "100-109", "110-119", "120-129"),
-    "texture": ("clay", "sandy"),
+    "duration_days": get_args(DurationDays),
+    "texture": get_args(Texture),
     "manure": ("yes", "no"),
     "low_lying": ("yes", "no"),
 }

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Mapping, Sequence
 from random import Random
+from typing import Any
 
 from msgspec import Struct, structs
 
@@ -61,7 +62,7 @@ def train(
     # Records of irrigated inbreds alone say nothing of other rice, so every rule names what they all share.
     scope = {name: str(*seen[name]) for name in ATTRIBUTES if len(seen[name]) == 1}
 
-    def table(part: Sequence[RiceCase]) -> tuple[list[list[str | None]], list[int]]:
+    def table(part: Sequence[RiceCase]) -> tuple[Any, list[int]]:
         return [[*map(each.attributes.get, names)] for each in part], [labels[_dose(each)] for each in part]
 
     progress(0, 2)
@@ -72,7 +73,7 @@ def train(
     doses, kept, rows = list(labels), [], []
     for found, validation in zip(learner.rules_, learner.validate(*table(validating)), strict=True):
         conditions = scope | {names[at]: str(value) for at, value in found.conditions.items()}
-        dose, passes = doses[learner.classes_[found.decision]], validation.passes(MIN_ACCURACY)
+        dose, passes = doses[int(learner.classes_[found.decision])], validation.passes(MIN_ACCURACY)
         if passes:
             kept.append(RiceRule(conditions, *dose, found.support))
         premise = " and ".join(f"{name} = {value}" for name, value in conditions.items())

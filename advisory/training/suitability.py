@@ -35,7 +35,7 @@ from models.c45.tree import Feature, Node, Tree
 
 MIN_FIELDS = 30  # of one crop, irrigated or rainfed; with fewer, the tree in use keeps that branch
 MIN_HELD_OUT = 5
-MAX_DISAGREEMENT = 0.1  # the share of fields on which the raster may overrule the tree
+MAX_DISAGREEMENT = 0.2  # the share of fields on which the raster may overrule the tree
 MAX_RULES_SHOWN = 200
 PARTS = 5  # one is held out, one checks the branches, and the rest grow the tree
 HELD_OUT, CHECKING = 0, 1
