@@ -14,6 +14,22 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print local variables, tokens among them
 )
 
+Kind = Literal["suitability", "rice", "nutrients", "spectra"]
+Sheet = Annotated[Path, typer.Argument(metavar="FILE", help="A CSV, XLSX, XLS or ODS sheet.")]
+Fill = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="COLUMN=VALUE", help="Fill what the sheet lacks: crop=rice."),
+]
+Units = Annotated[list[str] | None, typer.Option(metavar="COLUMN=UNIT", help="State a unit: p=mg_kg, k=k2o.")]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(metavar="HEADER=COLUMN", help="Say what a column is: Reaction=ph, Notes=ignore."),
+]
+Models = Annotated[
+    list[Path] | None, typer.Option(metavar="FILE", help="Use a model that `bhumitra train` wrote.")
+]
+Lang = Annotated[Literal["ta", "mr", "en"], typer.Option(help="The language of messages.")]
+
 
 @app.command()
 def serve(host: str = "127.0.0.1", port: int = 8000) -> None:
@@ -43,28 +59,34 @@ def _pairs(options: list[str] | None) -> list[tuple[str, str]]:
     return [(name.strip().lower(), value.strip()) for name, _, value in pairs]
 
 
+def _answers(
+    fill: list[str] | None, column: list[str] | None, unit: list[str] | None
+) -> tuple[dict[str, str], dict[str, str], list[tuple[str, str]]]:
+    return dict(_pairs(fill)), {header: name.lower() for header, name in _pairs(column)}, _pairs(unit)
+
+
+def _apart(*paths: Path | None) -> None:
+    given = [path.resolve() for path in paths if path]
+    if len(set(given)) < len(given):
+        raise typer.BadParameter("one file would overwrite another")
+
+
 @app.command()
 def advise(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV, XLSX, XLS or ODS sheet.")],
-    fill: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="COLUMN=VALUE", help="Fill what the sheet lacks: crop=rice."),
-    ] = None,
-    unit: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN=UNIT", help="State a unit: p=mg_kg, k=k2o.")
-    ] = None,
-    column: Annotated[
-        list[str] | None,
-        typer.Option(metavar="HEADER=COLUMN", help="Say what a column is: Reaction=ph, Notes=ignore."),
-    ] = None,
+    file: Sheet,
+    fill: Fill = None,
+    unit: Units = None,
+    column: Columns = None,
+    model: Models = None,
     form: Annotated[
         Literal["table", "csv", "xlsx", "jsonl"] | None,
         typer.Option("--format", help="By default the ending of --output, or else table."),
     ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")] = None,
-    lang: Annotated[Literal["ta", "mr", "en"], typer.Option(help="The language of messages.")] = "en",
+    lang: Lang = "en",
 ) -> None:
     """Advise on each row of a lab's sheet."""
+    from advisory.knowledge import load_knowledge
     from bot.sheets.command import advise_file
 
     ending = output.suffix[1:].lower() if output else ""
@@ -72,16 +94,80 @@ def advise(
         raise typer.BadParameter("--output would overwrite the sheet")
     if form == "xlsx" and not output and sys.stdout.isatty():
         raise typer.BadParameter("--format xlsx needs --output")
+    filled, names, units = _answers(fill, column, unit)
+    knowledge = load_knowledge()
+    if model:
+        from bot.training.command import explained, with_files
+
+        with explained(lang):
+            knowledge = with_files(knowledge, model)
     code = advise_file(
         file,
-        fill=dict(_pairs(fill)),
-        names={header: name.lower() for header, name in _pairs(column)},
-        units=_pairs(unit),
+        knowledge,
+        fill=filled,
+        names=names,
+        units=units,
         form=form or (ending if ending in ("csv", "xlsx", "jsonl") else "table"),
         output=output,
         language=lang,
     )
     raise typer.Exit(code)
+
+
+@app.command()
+def train(
+    kind: Annotated[Kind, typer.Argument(metavar="suitability|rice|nutrients|spectra")],
+    file: Sheet,
+    fill: Fill = None,
+    unit: Units = None,
+    column: Columns = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="By default KIND.model.json.")] = None,
+    report: Annotated[Path | None, typer.Option(help="By default the model's name, ending in .html.")] = None,
+    lang: Lang = "en",
+) -> None:
+    """Train a model on your own records, and test it on some that it has not seen."""
+    from bot.training import command
+    from bot.training.rows import Answers
+
+    output = output or Path(f"{kind}.model.json")
+    report = report or output.parent / f"{output.stem}.html"
+    _apart(file, output, report)
+    command.train(kind, file, Answers(*_answers(fill, column, unit)), output, report, lang)
+
+
+@app.command()
+def evaluate(
+    kind: Annotated[Kind | None, typer.Argument(metavar="[suitability|rice|nutrients|spectra]")] = None,
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Records to test on.")] = None,
+    fill: Fill = None,
+    unit: Units = None,
+    column: Columns = None,
+    model: Models = None,
+    report: Annotated[Path | None, typer.Option(help="Write an HTML report, with plots.")] = None,
+    lang: Lang = "en",
+) -> None:
+    """Test a model on your records. With no arguments, test the shipped models."""
+    from bot.training import command
+    from bot.training.rows import Answers
+
+    if (kind or model) and not file:
+        raise typer.BadParameter("name the kind of model and a FILE of records")
+    if kind == "spectra" and len(model or ()) != 1:
+        raise typer.BadParameter("no spectral model ships, so give one --model")
+    _apart(file, report, *model or ())
+    command.evaluate(kind, file, Answers(*_answers(fill, column, unit)), model or (), report, lang)
+
+
+@app.command()
+def predict(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="From `bhumitra train spectra`.")],
+    file: Sheet,
+    lang: Lang = "en",
+) -> None:
+    """Estimate soil values from new spectra, with ranges, as CSV."""
+    from bot.training import command
+
+    command.predict(model, file, lang)
 
 
 @app.command()

@@ -12,9 +12,16 @@ from babel.messages.pofile import read_po, write_po
 ROOT = Path(__file__).parents[1]
 KEYWORDS = {"say": None, "N_": None, "plural": (1, 2)}
 DOMAINS = {
-    "messages": [("desk/**", "ignore"), ("sheets/**", "ignore"), ("**.py", "python")],  # for farmers
+    "messages": [  # for farmers
+        *((f"{folder}/**", "ignore") for folder in ("desk", "sheets", "training")),
+        ("**.py", "python"),
+    ],
     "sheets": [("sheets/**.py", "python")],  # for staff, about their files
-    "desk": [("desk/**.py", "python"), ("desk/**.html", "jinja2")],
+    "desk": [
+        (f"{folder}/**.{ending}", method)
+        for folder in ("desk", "training")
+        for ending, method in (("py", "python"), ("html", "jinja2"))
+    ],
 }
 HEADER = "# Model-written. No native speaker has reviewed it."
 

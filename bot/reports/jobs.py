@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 APPLICATION_VERSION = "1"  # fixed, or an upgrade would strand the jobs under way
 QUEUES = ("small", "large")  # so that a walk-in farmer never waits behind a district's sheet
+TRAINING = "training"  # minutes of work, which no sheet should wait behind
 TIMED = "timed"
 ATTEMPTS = 5
 
@@ -39,9 +40,12 @@ class Jobs:
         self._jobs[name] = job, give_up
 
     def enqueue(self, connection: Connection, name: str, row_id: int, *, large: bool) -> None:
+        self.enqueue_on(connection, QUEUES[large], name, row_id)
+
+    def enqueue_on(self, connection: Connection, queue: str, name: str, row_id: int) -> None:
         self._client.enqueue_in_transaction(
             connection,
-            {"workflow_name": name, "queue_name": QUEUES[large], "app_version": APPLICATION_VERSION},
+            {"workflow_name": name, "queue_name": queue, "app_version": APPLICATION_VERSION},
             row_id,
         )
 
@@ -58,7 +62,7 @@ class Jobs:
 
     def wake(self) -> None:
         """After the commit, to save the wait for the next poll."""
-        for queue in QUEUES:
+        for queue in (*QUEUES, TRAINING):
             DBOS.wake_queue(queue)
 
     @asynccontextmanager
@@ -89,7 +93,7 @@ class Jobs:
             self._define(name, job, give_up)
         DBOS.migrate(url)
         self._client = DBOSClient(system_database_engine=self._engine)
-        for queue in (*QUEUES, TIMED):
+        for queue in (*QUEUES, TRAINING, TIMED):
             self._client.register_queue(queue, worker_concurrency=1)
         DBOS.launch()
 

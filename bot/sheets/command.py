@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
-from advisory.knowledge import Knowledge, load_knowledge
+from advisory.knowledge import Knowledge
 from bot.sheets import exports, wording
 from bot.sheets.files import MAX_MB, MB
 from bot.sheets.problems import SheetError
@@ -22,6 +22,7 @@ SHOWN_ON_STDERR = 20
 
 def advise_file(
     path: Path,
+    knowledge: Knowledge,
     *,
     fill: Mapping[str, str],
     names: Mapping[str, str],
@@ -31,7 +32,7 @@ def advise_file(
     language: Language,
 ) -> int:
     """The exit code: 0 if any row was read, and 1 if none was."""
-    say, knowledge = voice(language, "sheets"), load_knowledge()
+    say = voice(language, "sheets")
     gc.disable()  # rows hold no cycles, and searching them for some takes a fifth of the time
     try:
         with path.open("rb") as file:

@@ -39,10 +39,13 @@ def write_csv(records: Iterable[Record], out: BinaryIO) -> None:
     writer = csv.writer(text)
     writer.writerow(HEADERS)
     writer.writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell for cell in row]
-        for row in map(_flat, records)
+        [as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in map(_flat, records)
     )
     text.detach()
+
+
+def as_text(cell: str) -> str:
+    return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
 
 
 def write_xlsx(records: Iterable[Record], out: BinaryIO) -> None:

@@ -66,8 +66,10 @@ def _text_rows(data: bytes, file_name: str) -> Iterator[Row]:
     text = re.sub(r"\Asep=.\r?\n", "", text)  # a hint that spreadsheets do not show as a row
     top = text[:50_000].splitlines()[:TOP_ROWS]
 
-    def headers_found(delimiter: str) -> int:
-        return max((len(known_names(line.split(delimiter))) for line in top), default=0)
+    def headers_found(delimiter: str) -> tuple[int, int]:
+        """Spectra have no headers that we know, so their widest split decides."""
+        lines = [line.split(delimiter) for line in top]
+        return max(map(len, map(known_names, lines)), default=0), max(map(len, lines), default=0)
 
     delimiter = max(",;\t|", key=headers_found)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)

@@ -49,7 +49,7 @@ def judge(columns: Sequence[Column], rows: Sequence[Row], knowledge: Knowledge) 
     """Checks what the headers say against what the columns hold. Confirmed columns keep their role."""
     rows = rows[:: len(rows) // JUDGED_ROWS + 1]
     held = [[row.cells[at] if at < len(row.cells) else "" for row in rows] for at in range(len(columns))]
-    comma = _decimal_comma(
+    comma = has_decimal_comma(
         [cell for at, each in enumerate(columns) if each.name in PARAMETERS for cell in held[at]]
     )
     measures = [[_measure(cell, comma) for cell in column] for column in held]
@@ -128,7 +128,7 @@ def _measure(cell: Cell, decimal_comma: bool) -> Measure | None:
     return None
 
 
-def _decimal_comma(values: Sequence[Cell]) -> bool:
+def has_decimal_comma(values: Sequence[Cell]) -> bool:
     """Three digits after a mark prove nothing, since they may be thousands."""
     written = [normalise(cell) for cell in values if isinstance(cell, str)]
 

@@ -22,6 +22,9 @@ Cause = Literal[
     "other_p_test",
     # A row that is read, but cannot be planned
     "missing", "not_covered", "no_dose",
+    # Records to train on, and a model's file
+    "needs_column", "empty", "outside", "no_spectra", "too_many_columns", "not_a_model", "other_model",
+    "not_better",
     # A flag
     "unlikely", "unit_unclear", "rating_differs", "bound_used", "bound_unused", "word_unused", "bad_date",
     "no_values",

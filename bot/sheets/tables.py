@@ -78,8 +78,8 @@ def _tables(tab: Tab, skipped: list[Problem], knowledge: Knowledge) -> list[Tabl
         before = header + below
         samples = found.setdefault(columns, [])
         for row in body:
-            if remark := _remark(row.cells, len(columns)):
-                skipped.append(Problem("row_skipped", value=remark, row=row.number, tab=tab.name))
+            if note := remark(row.cells, len(columns)):
+                skipped.append(Problem("row_skipped", value=note, row=row.number, tab=tab.name))
             else:
                 samples.append(row)
     for columns in found:
@@ -178,7 +178,7 @@ def _columns(
         yield column
 
 
-def _remark(cells: Sequence[Cell], width: int) -> str:
+def remark(cells: Sequence[Cell], width: int) -> str:
     """The text of a row that is no sample: a total, an average or a line of notes."""
     first = next((cell for cell in cells if cell != ""), "")
     if not isinstance(first, str) or first.isdigit():

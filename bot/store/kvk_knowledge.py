@@ -1,4 +1,4 @@
-"""Each KVK's own knowledge: the shipped one with its overrides, held in the process."""
+"""Each KVK's own knowledge: the shipped one with its overrides and its models, held in the process."""
 
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -11,6 +11,8 @@ from sqlalchemy.exc import IntegrityError
 
 from advisory.knowledge import Knowledge
 from advisory.overrides import Overrides, applied
+from advisory.training.trainers import with_model
+from bot.store import models
 from bot.store.tables.knowledge import kvk_overrides
 from bot.store.writer import Writer
 
@@ -24,7 +26,8 @@ class Outdated(Exception):
 
 class _Held(Struct, frozen=True):
     knowledge: Knowledge
-    until_s: float
+    until_s: float = 0
+    made_of: tuple[str, tuple[models.Active, ...]] | None = None
 
 
 class KvkKnowledge:
@@ -35,15 +38,26 @@ class KvkKnowledge:
         self._built = lru_cache(MAX_VERSIONS_HELD)(partial(_build, base))
 
     def get(self, connection: Connection, kvk_id: int | None) -> Knowledge:
-        """At most one query a second for each KVK. A farmer with no KVK gets the shipped knowledge."""
+        """Looks at most once a second for each KVK. A farmer with no KVK gets the shipped knowledge."""
         if kvk_id is None:
             return self.base
         held = self._held.get(kvk_id)
-        if held is None or held.until_s <= monotonic():
-            knowledge = self._built(_latest(connection, kvk_id)[1])
-            if self._held.get(kvk_id) is held:  # or else a save has overtaken this read
-                self._hold(kvk_id, knowledge)
-        return self._held[kvk_id].knowledge
+        if held and held.until_s > monotonic():
+            return held.knowledge
+        text, in_use = made_of = _latest(connection, kvk_id)[1], models.in_use(connection, kvk_id)
+        if held and held.made_of == made_of:
+            knowledge = held.knowledge
+        else:
+            knowledge = self._built(text)
+            for kind, model, parts in models.loaded(connection, in_use):
+                knowledge = with_model(knowledge, kind, model, parts)
+        if self._held.get(kvk_id) is held:  # or else a change has overtaken this read
+            self._held[kvk_id] = _Held(knowledge, monotonic() + FRESH_FOR_S, made_of)
+        return knowledge
+
+    def forget(self, kvk_id: int) -> None:
+        """After a change is committed, so that the next `get` sees it."""
+        self._held[kvk_id] = _Held(self.base)
 
     async def save(
         self,
@@ -55,7 +69,7 @@ class KvkKnowledge:
     ) -> None:
         """Adds the revision after `revision`, in one transaction with `audit`."""
         text = msgspec.json.encode(overrides, order="deterministic").decode()
-        knowledge = self._built(text)
+        self._built(text)  # refuses what cannot be applied
 
         def add(connection: Connection) -> None:
             if _latest(connection, kvk_id)[0] != revision:
@@ -69,10 +83,7 @@ class KvkKnowledge:
             await writer.run(add)
         except IntegrityError:
             raise Outdated from None
-        self._hold(kvk_id, knowledge)
-
-    def _hold(self, kvk_id: int, knowledge: Knowledge) -> None:
-        self._held[kvk_id] = _Held(knowledge, monotonic() + FRESH_FOR_S)
+        self.forget(kvk_id)
 
 
 def overrides_of(connection: Connection, kvk_id: int) -> tuple[int, Overrides]:

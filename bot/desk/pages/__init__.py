@@ -1,9 +1,10 @@
-"""The working pages: uploads, delivery, walk-ins, farmers, questions, villages and settings."""
+"""The working pages: uploads, delivery, walk-ins, farmers, questions, villages, settings and models."""
 
 from bot.desk.pages import (
     delivery,
     downloads,
     farmers,
+    models,
     preview,
     printing,
     questions,
@@ -19,6 +20,6 @@ ROUTERS = tuple(
     each.router
     for each in (
         uploads, preview, delivery, walk_in, farmers, reports, target, questions, villages, downloads,
-        printing, settings,
+        printing, settings, models,
     )
 )  # fmt: skip

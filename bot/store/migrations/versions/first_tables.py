@@ -178,6 +178,23 @@ def upgrade() -> None:
     )
     op.create_index("ix_local_words_kvk_id", "local_words", ["kvk_id"])
     op.create_table(
+        "models",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("kvk_id", Id, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("percent", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("outcome", sa.LargeBinary()),
+        sa.Column("rivals", sa.Text()),
+        sa.Column("is_trained", sa.Boolean(), nullable=False),
+        sa.Column("model", sa.LargeBinary()),
+        sa.Column("file", sa.LargeBinary()),
+        sa.ForeignKeyConstraint(["kvk_id"], ["kvks.id"], name="fk_models_kvk_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_models"),
+    )
+    op.create_index("ix_models_kvk_id", "models", ["kvk_id"])
+    op.create_table(
         "questions",
         sa.Column("id", Id, nullable=False),
         sa.Column("contact_id", Id, nullable=False),
@@ -280,6 +297,23 @@ def upgrade() -> None:
     )
     op.create_index("ix_api_keys_kvk_id", "api_keys", ["kvk_id"])
     op.create_index("ix_api_keys_staff_id", "api_keys", ["staff_id"])
+    op.create_table(
+        "model_activations",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("kvk_id", Id, nullable=False),
+        sa.Column("model_id", Id, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("part", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["kvk_id"], ["kvks.id"], name="fk_model_activations_kvk_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["model_id"], ["models.id"], name="fk_model_activations_model_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_model_activations"),
+    )
+    op.create_index("ix_model_activations_kvk_id", "model_activations", ["kvk_id"])
+    op.create_index("ix_model_activations_model_id", "model_activations", ["model_id"])
     op.create_table(
         "reports",
         sa.Column("id", Id, nullable=False),
