@@ -12,6 +12,7 @@ from pathlib import Path
 
 from advisory.knowledge import Knowledge, load_knowledge
 from bot.dialog.engine import Outcome, step
+from bot.dialog.hearing import hear
 from bot.dialog.messages import Contact, Context, NotUnderstood, Text
 from bot.dialog.state import Draft, State
 
@@ -54,14 +55,16 @@ def route(outcome: Outcome) -> str:
 
 
 def wrong_values(draft: Draft, truth: Mapping[str, str]) -> Iterator[str]:
-    """What is stored and is not so. A value that is only left out will be asked for."""
+    """What is stored and is not so. A value that is left out, or put to the farmer, is asked about."""
+    truth = {**truth, "district": hear(truth["district"]).facts.get("district", "")}  # in our spelling
     for name in ("crop", "district", "water", "soil_type"):
-        if (stored := getattr(draft.field, name)) and stored != truth[name]:
+        if (stored := getattr(draft.field, name)) and stored != truth[name] and name not in draft.unsure:
             yield f"{name}={stored}"
-    if (acres := draft.field.area_acre) and not math.isclose(acres, float(truth["area_acre"] or 0), rel_tol=0.02):
+    acres = None if "area_acre" in draft.unsure else draft.field.area_acre
+    if acres and not math.isclose(acres, float(truth["area_acre"] or 0), rel_tol=0.02):
         yield f"area_acre={acres}"
     values = dict(pair.split("=") for pair in truth["values"].split(";") if pair)
-    for reading in draft.readings:
+    for reading in () if draft.check_card else draft.readings:
         if float(values.get(reading.parameter, "nan")) != reading.value:
             yield f"{reading.parameter}={reading.value}"
 

@@ -17,13 +17,14 @@ from bot.wording.language import Voice
 from bot.wording.season import bad_date
 
 _A_WHOLE_FIELD = {"crop", "district", "area_acre", "water"}
+_CONFIRMED = ("district", "crop", "water", "soil_type", "area_acre")
 _NOTED = ("district", "crop", "sowing_month", "water", "soil_type", "area_acre")
 
 
 def absorb(heard: Heard, scene: Scene, asked: str) -> tuple[Draft | None, list[str]]:
     """Returns the new draft, or None if the message changed nothing; and what to tell the farmer of it."""
     say, draft = scene.say, scene.draft
-    if heard.uncovered and (heard.uncovered.kind == "other_place" or "crop" not in heard.facts):
+    if heard.uncovered:
         return None, [notices.not_covered(say, heard.uncovered)]
     facts, readings, loose = dict(heard.facts), list(heard.readings.values()), heard.numbers
     if asked == "card" and not readings and (readings := in_card_order(loose)):
@@ -35,9 +36,10 @@ def absorb(heard: Heard, scene: Scene, asked: str) -> tuple[Draft | None, list[s
     doubt = _doubt(heard)
     if not (facts or readings or doubt or heard.day or heard.have or heard.lacking):
         return None, notes
-    if loose:
+    if loose and (readings or "area_acre" not in facts) and not heard.is_a_story:
         notes.append(say("I left out {value}: I could not tell what it stands for.", value=loose[0].value))
 
+    unsure = tuple(name for name in _CONFIRMED if name in facts and heard.is_a_story)
     whole = {*facts, *(doubt or ())[:1]} >= _A_WHOLE_FIELD
     if draft.advised and whole:  # a new field must not inherit the card of the last one
         draft = Draft(language=draft.language)
@@ -47,7 +49,9 @@ def absorb(heard: Heard, scene: Scene, asked: str) -> tuple[Draft | None, list[s
     if heard.check_card and len(readings) >= len(MAIN) - 1:
         draft = with_new_card(draft, readings)
     elif readings:
-        draft = draft.reading(*readings).but(check_card=draft.check_card or heard.check_card)
+        draft = draft.reading(*readings).but(
+            check_card=draft.check_card or heard.check_card or heard.is_a_story or bool(loose)
+        )
     if heard.have or heard.lacking:
         draft = with_stock(draft, heard.have, heard.lacking)
     if "what_now" in heard.intents:
@@ -60,9 +64,9 @@ def absorb(heard: Heard, scene: Scene, asked: str) -> tuple[Draft | None, list[s
     if whole or notes:
         # With part of the message not understood, we ask for the rest rather than assume it.
         draft = draft.but(in_one_line=not notes)
-    if asked in _NOTED and getattr(draft.field, asked) is None and not draft.in_one_line:
+    if asked in _NOTED and getattr(draft.field, asked) is None and not (draft.in_one_line or unsure):
         notes += _noted(heard, draft, say)
-    return draft.but(doubt=doubt), notes
+    return draft.but(doubt=doubt, unsure=unsure), notes
 
 
 def _with_facts(draft: Draft, facts: dict[str, Any], asked: str) -> Draft:

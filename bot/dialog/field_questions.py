@@ -29,6 +29,10 @@ _ALWAYS_ASKED: dict[str, tuple[Any, ...]] = {
     "soil_type": get_args(SoilType),
     "slope": get_args(Slope),
 }
+_OF_A_CROP = (
+    "variety", "duration", "duration_days", "establishment", "ratoon", "yield_t_ha", "straw", "manure",
+    "planted_on",
+)  # fmt: skip
 _QUESTIONS = {
     "water": N_("Is the field irrigated, or does it depend on rain?"),
     "soil_type": N_("What kind of soil is it?"),
@@ -40,6 +44,11 @@ _QUESTIONS = {
     "soil_depth": N_("How deep is the soil?"),
     "straw": N_("What happens to the straw?"),
     "yield_t_ha": N_("How much paddy do you get from an acre in a good year?"),
+    # Only rice rules that a KVK has trained on these lead to them.
+    "duration_days": N_("How many days from transplanting to harvest?"),
+    "texture": N_("Is the wet soil sticky or gritty?"),
+    "manure": N_("Will you add farmyard or green manure?"),
+    "low_lying": N_("Is the field low-lying?"),
 }
 CHOICE_QUESTIONS = tuple(_QUESTIONS)
 
@@ -85,7 +94,7 @@ def crop_choices(scene: Scene, draft: Draft) -> list[Choice]:
 def growing(draft: Draft, crop: str) -> Draft:
     """A change of crop keeps the land and its card, and forgets how the other crop was grown."""
     if draft.field.crop not in (None, crop):
-        forgotten = ["variety", "duration", "establishment", "ratoon", "yield_t_ha", "straw", "planted_on"]
+        forgotten = [*_OF_A_CROP]
         if draft.goal != "which_crop":
             forgotten += ["season", "sowing_month"]
         settled = tuple(name for name in draft.settled if name not in (*forgotten, "plan_anyway"))
@@ -111,6 +120,18 @@ def which_meant(scene: Scene) -> Screen:
         ]
     neither = draft.but(in_one_line=False, screen=name if getattr(draft.field, name) else None)
     return Screen(name=name, text=text, choices=[*choices, Choice("no", say("No"), neither)], skip=neither)
+
+
+def understood(scene: Scene) -> Screen:
+    say, draft = scene.say, scene.draft.but(unsure=())
+    heard = {name: value for name in scene.draft.unsure if (value := getattr(draft.field, name)) is not None}
+    forgotten = draft.knowing(**dict.fromkeys(heard)).but(in_one_line=False)
+    return Screen(
+        name="understood",
+        text=say("Is this right? {list}", list=", ".join(wording.fact(say, *each) for each in heard.items())),
+        choices=[Choice("yes", say("Yes"), draft), Choice("no", say("No"), forgotten)],
+        skip=forgotten,
+    )
 
 
 def moved_to(draft: Draft, district: str) -> Draft:

@@ -52,6 +52,7 @@ SCREENS: dict[str, Callable[[Scene], Screen]] = {
 _FOR_A_PLAN = (
     "ratoon", "sowing_month", "water", "establishment", "variety", "duration",
     "soil_type", "soil_depth", "area_acre", "card", "yield_t_ha",
+    "duration_days", "texture", "manure", "low_lying",
 )  # fmt: skip
 _FOR_A_CROP = ("sowing_month", "water", "soil_type", "card")
 
@@ -65,6 +66,8 @@ def screen_for(scene: Scene) -> Screen:
         return SCREENS[draft.screen](scene)
     if draft.doubt:
         return field_questions.which_meant(scene)
+    if draft.unsure:
+        return field_questions.understood(scene)
     if draft.check_card and (question := card_questions.confirmation(scene)):
         return question
     if draft.goal == "explain_card":

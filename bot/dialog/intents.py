@@ -7,6 +7,7 @@ from bot.dialog import explanations
 from bot.dialog.absorb import absorb
 from bot.dialog.card_questions import without_card
 from bot.dialog.hearing import Heard
+from bot.dialog.hearing.spelling import CONFIRMED_KINDS
 from bot.dialog.plots import reopened
 from bot.dialog.screen import Move, Scene
 from bot.dialog.state import Draft
@@ -16,6 +17,7 @@ from bot.wording import notices
 def respond(heard: Heard, scene: Scene, asked: str) -> Move | None:
     if "now" in heard.intents and ("dose" in heard.intents or heard.products):
         heard.intents.add("what_now")
+    _drop_what_is_beside_the_point(heard)
     if aside := _aside(heard, scene, asked):
         return Move(notes=aside)
     changed, notes = absorb(heard, scene, asked)
@@ -27,16 +29,32 @@ def respond(heard: Heard, scene: Scene, asked: str) -> Move | None:
     return Move(changed, notes) if changed or notes else None
 
 
+def _drop_what_is_beside_the_point(heard: Heard) -> None:
+    if "which_crop" in heard.intents:  # any crop that is named is the last one, or a candidate
+        heard.facts.pop("crop", None)
+        heard.rivals.pop("crop", None)
+        heard.guesses = [guess for guess in heard.guesses if guess.kind != "crop"]
+        heard.uncovered = (
+            heard.uncovered if heard.uncovered and heard.uncovered.kind == "other_place" else None
+        )
+    if heard.intents & {"contents", "what_now"} and not heard.readings.keys() & {"ph", "ec", "oc"}:
+        heard.readings.clear()  # "urea has N 46", "I gave N 40"
+
+
 def _aside(heard: Heard, scene: Scene, asked: str) -> list[str]:
     """An answer that leaves the dialog where it is. The crop in "onion price" is not one to plan for."""
     say, intents = scene.say, heard.intents
-    if heard.readings or ("area_acre" in heard.facts and "call_centre" not in intents):
+    if heard.readings or ("area_acre" in heard.facts and "call_centre" not in intents) or heard.only(asked):
+        return []
+    if asked in heard.facts and asked not in CONFIRMED_KINDS:
         return []
     if "call_centre" in intents and not ("area_acre" in heard.facts and "dose" in intents):
         return [notices.call_centre(say)]
-    named = heard.products + (heard.have if "contents" in intents else [])
+    if "other_crop" in intents and not heard.uncovered and "crop" not in heard.facts and not heard.guesses:
+        return [notices.not_understood(say, "crop")]
+    named = heard.products + (heard.have + heard.lacking if "contents" in intents else [])
     wants_dose = bool(intents & {"dose", "what_now"}) or "crop" in heard.facts or bool(heard.uncovered)
-    if named and not heard.lacking and ("contents" in intents or not (wants_dose or heard.have)):
+    if named and ("contents" in intents or not (wants_dose or heard.have or heard.lacking)):
         return explanations.products(named, scene)
     if intents & {"dose", "what_now", "which_crop", "sample", "explain_card"} or asked in heard.facts:
         return []
@@ -77,7 +95,7 @@ def _wish(heard: Heard, draft: Draft, scene: Scene) -> Draft | None:
         return draft.reading(*(replace(each, unit=unit) for each in draft.readings if each.parameter in NPK))
     if "dose" in intents:
         return draft.but(goal="what_now" if draft.goal == "what_now" else "plan")
-    return None
+    return draft if "field_details" in intents and draft.is_blank else None
 
 
 def _on_a_saved_field(draft: Draft, scene: Scene) -> Draft:

@@ -33,6 +33,7 @@ class Draft(Struct, frozen=True, kw_only=True, omit_defaults=True):
     in_one_line: bool = False  # answer at once, on assumptions
     check_card: bool = False  # it was pasted or photographed, so it is checked before anything else
     doubt: tuple[str, tuple[str, ...]] | None = None  # an attribute, and what the farmer may have meant by it
+    unsure: tuple[str, ...] = ()  # attributes that were picked out of a story, and wait for a yes
     advised: bool = False
     plot: int | None = None  # the number of the saved field
     name: str | None = None

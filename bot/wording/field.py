@@ -16,6 +16,8 @@ def fact(say: Voice, name: str, value: Any) -> str:
         return acres(say, value)
     if name == "yield_t_ha":
         return _yield(say, value)
+    if name == "duration_days":
+        return say("{days} days", days=value)
     return say.name(name, value)
 
 

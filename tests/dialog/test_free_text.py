@@ -1,14 +1,18 @@
 """Farmers' own words. These messages are model-written, and the parser was tuned on them."""
 
+import dataclasses
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from advisory.rice import RiceRule, RiceRules
 from advisory.units import Reading
+from benchmarks.messages import score
 from bot.dialog.hearing import hear
 from bot.dialog.messages import Attachment, CardRead, NotUnderstood, SetStopped
 from bot.wording.language import LOCALES, Term, word_list
-from tests.dialog.farmer import ONE_LINE
+from tests.dialog.farmer import ONE_LINE, Farmer
 
 
 @pytest.mark.parametrize(
@@ -159,3 +163,30 @@ PIECES = (
 def test_any_text_is_heard_without_a_crash(text, asked):
     heard = hear(text, asked)
     assert not heard.facts.keys() & heard.rivals.keys()
+
+
+def test_what_a_story_seems_to_say_is_put_to_the_farmer(farmer):
+    talk = farmer().send("my brother has 9 acres, I want the dose for maize in salem, irrigated")
+    assert talk.advice is None
+    assert talk.pick("no").state.draft.field.area_acre is None
+
+
+def test_the_call_centres_real_questions_get_a_fitting_route(knowledge, shared):
+    count, misrouted, _ = score(shared / "data/checks/farmer_questions.csv", knowledge)
+    assert len(misrouted) <= count * 0.1, misrouted
+
+
+def test_rules_that_use_low_lying_land_make_the_dialog_ask(knowledge):
+    rules = RiceRules(
+        [RiceRule({"low_lying": "yes"}, 80, 40, 40, 5), RiceRule({"low_lying": "no"}, 120, 40, 40, 5)]
+    )
+    talk = Farmer(dataclasses.replace(knowledge, rice_rules=rules), "en", "chat")
+    talk.send(
+        "rice thanjavur thaladi irrigated transplanted inbred clay",
+        "1",
+        "2",
+        "ph 7 ec 0.2 n 300 p 15 k 200",
+        "yes",
+    )
+    assert talk.screen.name == "low_lying"
+    assert talk.pick("yes").advice.dose.final == (80, 40, 40)

@@ -49,7 +49,7 @@ def find_day(tokens: Sequence[Token], asked: bool) -> tuple[SaidDay, range] | No
     )
     of_a_crop = any(token.key("crop") or token.key("intent") in ("what_now", "dose") for token in tokens)
     for at, token in enumerate(tokens):
-        found = None
+        found: tuple[SaidDay, range] | None = None
         if offset := token.key("day"):  # in "what do I apply today", today is no planting day
             found = (Relative(int(offset)), range(at, at + 1)) if of_planting else None
         elif token.key("sowing_month"):

@@ -29,6 +29,7 @@ class Heard(Struct):
     uncovered: Term | None = None
     local_measure: bool = False
     bad_number: str | None = None
+    is_a_story: bool = False
     check_card: bool = False  # the readings rest on the message's layout
 
     def only(self, kind: str) -> str | None:

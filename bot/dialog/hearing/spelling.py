@@ -17,36 +17,19 @@ MAX_UNKNOWN_WORDS = 150  # a longer message is not a question, and must not hold
 CONFIRMED_KINDS = ("crop", "district")
 # Short or common words that nothing should be bent into.
 _EXACT_KINDS = {
-    "answer",
-    "command",
-    "day",
-    "ending",
-    "label",
-    "language",
-    "negation",
-    "number",
-    "stock",
-    "tense",
-    "unit",
-}
-_LATIN = [
-    ("zh", "l"),
-    ("ck", "k"),
-    ("w", "v"),
-    ("z", "s"),
-    ("ph", "f"),
-    ("ee", "i"),
-    ("oo", "u"),
-    ("y$", "i"),
-    ("(?<=[bcdgjkst])h", ""),
-]
-_SOUND_ALIKE = str.maketrans("ளழணனறீூோேईऊीूळऱषणॅ", "லலநநரிுொெइउिुलरशनै", "़ँं")
+    "answer", "command", "day", "ending", "label", "language", "negation", "number", "stock", "tense", "unit",
+}  # fmt: skip
+_SHORT_KINDS = {"crop", "other_crop", "district", "product", "intent"}
+_LATIN = {"zh": "l", "ck": "k", "w": "v", "z": "s", "ph": "f", "ee": "i", "oo": "u", "y$": "i"}
+_ASPIRATE = regex.compile("(?<=[bcdgjkst])h")
+_SOUND_ALIKE = str.maketrans("ளழணனறீூईऊीूळऱषणॅ", "லலநநரிுइउिुलरशनै", "़ँं")
 _DOUBLED = regex.compile(r"(.)[்्]?\1")
 _FINAL_VOWEL = regex.compile(r"(?:ம்|[்ுாா्ािुे])$")
 
 
 class _Index(NamedTuple):
     by_sound: dict[str, Token | None]  # None where two words that differ in meaning sound alike
+    short: dict[str, Token]
     by_initial: dict[str, list[str]]
     endings: list[str]
 
@@ -70,12 +53,12 @@ def _meaning(word: str) -> tuple[Token | None, bool]:
     index = _index()
     if not 3 <= len(word) <= 40:
         return None, False
-    sounds = [_sound(stem) for stem in _stems(word, index.endings)]
-    for sound in sounds:
-        if len(sound) >= (4 if word.isascii() else 2) and (known := index.by_sound.get(sound)):
-            return known, True
-    for stem in _stems(word, index.endings):  # too short to go by sound, such as "nel" and "tur"
-        if len(stem) == 3 and len(word) > 4 and (known := index.by_sound.get(stem)) and known.key("crop"):
+    stems = list(_stems(word, index.endings))
+    sounds = list(map(_sound, stems))
+    for stem, sound in zip(stems, sounds, strict=True):
+        # A short word sounds like too many others, so its letters must match: "nel", "उस".
+        known = index.by_sound.get(sound) if len(sound) >= 4 else index.short.get(_bare(stem))
+        if known and (len(sound) >= 4 or len(word) > 4 or not word.isascii()):
             return known, True
     for sound in sounds[:3]:
         if slips := (len(sound) >= 5) + (len(sound) >= 8):
@@ -104,21 +87,29 @@ def _stems(word: str, endings: list[str]) -> Iterator[str]:
             yield word.removesuffix(ending)
 
 
+def _bare(word: str) -> str:
+    """Without the doubled consonants and the final vowel that come and go with an ending."""
+    return str(_FINAL_VOWEL.sub("", _DOUBLED.sub(r"\1", word)))
+
+
 def _sound(word: str) -> str:
-    if word.isascii():
-        for spelling, sound in _LATIN:
-            word = regex.sub(spelling, sound, word)
-        return str(_DOUBLED.sub(r"\1", word))
-    return str(_FINAL_VOWEL.sub("", _DOUBLED.sub(r"\1", word.translate(_SOUND_ALIKE))))
+    if not word.isascii():
+        return _bare(word.translate(_SOUND_ALIKE))
+    for spelling, sound in _LATIN.items():
+        word = regex.sub(spelling, sound, word)
+    return _bare(_ASPIRATE.sub("", word))
 
 
 @cache
 def _index() -> _Index:
     by_sound: dict[str, Token | None] = {}
+    short: dict[str, Token] = {}
     for phrase, token in known_phrases().items():
         terms = tuple(term for term in token.terms if term.kind not in _EXACT_KINDS)
         if terms and len(word := "".join(phrase)) > 1 and not any(map(str.isdigit, word)):
             known, sound = Token(token.text, terms, terms), _sound(word)
+            if len(sound) < 4 and any(term.kind in _SHORT_KINDS for term in terms):
+                short[_bare(word)] = known
             other = by_sound.setdefault(sound, known)
             if other is None or not set(other.terms) & set(terms):
                 by_sound[sound] = None
@@ -128,4 +119,4 @@ def _index() -> _Index:
     endings = {
         normalise(word) for language in LOCALES for word in word_list(language)[Term("ending", "case")]
     }
-    return _Index(by_sound, by_initial, sorted(endings, key=lambda ending: (len(ending), ending)))
+    return _Index(by_sound, short, by_initial, sorted(endings, key=lambda ending: (len(ending), ending)))

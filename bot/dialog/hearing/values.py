@@ -37,7 +37,10 @@ def take_values(tokens: list[Token], heard: Heard) -> list[Token]:
     for reading, spelt in found:
         # "Potash 50 kg" is a purchase, unless it stands among a card's other values.
         weighed = [token.key("weight") for token in spelt if token.key("weight")]
-        if weighed and (len(found) < 3 or weighed != ["kg"]):
+        among_products = (
+            len(found) == 1 and spelt[0].key("product") and any(each.key("product") for each in rest)
+        )
+        if among_products or (weighed and (len(found) < 3 or weighed != ["kg"])):
             rest += [token for token in spelt[:-1] if token.key("product")]
         else:
             heard.read(reading)
