@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: run test lint catalogs
+.PHONY: run test lint catalogs routes
 
 run: .venv/installed
 	$(BIN)/bhumitra serve
@@ -17,6 +17,9 @@ lint: .venv/installed
 
 catalogs: .venv/installed
 	$(BIN)/python -m scripts.catalogs
+
+routes: .venv/installed
+	$(BIN)/python -m scripts.routes
 
 # Installing also compiles the catalogs.
 .venv/installed: pyproject.toml constraints.txt $(wildcard locales/*/LC_MESSAGES/*.po)

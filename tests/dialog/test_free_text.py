@@ -1,11 +1,13 @@
 """Farmers' own words. These messages are model-written, and the parser was tuned on them."""
 
 import dataclasses
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import benchmarks
 from advisory.rice import RiceRule, RiceRules
 from advisory.units import Reading
 from benchmarks.messages import score
@@ -190,3 +192,11 @@ def test_rules_that_use_low_lying_land_make_the_dialog_ask(knowledge):
     )
     assert talk.screen.name == "low_lying"
     assert talk.pick("yes").advice.dose.final == (80, 40, 40)
+
+
+def test_unseen_messages_get_a_fitting_route_and_store_nothing_wrong(knowledge):
+    """It names no message on failure: these must never be used for tuning."""
+    count, *misses = score(Path(benchmarks.__file__).parent / "data/messages_unseen.csv", knowledge)
+    misrouted, misread = map(len, misses)
+    assert misrouted <= count * 0.1
+    assert misread == 0
