@@ -1,0 +1,1 @@
+"""A season's faults in a few minutes, on real servers: `python -m benchmarks.faults --help`."""
