@@ -9,12 +9,15 @@ from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 from sqlalchemy import Connection, select
 from sqlalchemy.exc import OperationalError
+from starlette.routing import Route
 
 from advisory.knowledge import Knowledge
 from bot.background import Background
-from bot.channels.gateway import SmsGateway
+from bot.cards import MAX_BYTES as MAX_CARD_BYTES
+from bot.cards import CardReader
 from bot.channels.simulator.routes import Simulator
-from bot.channels.sms import SmsWebhook
+from bot.channels.sms import Sms
+from bot.channels.telegram.card_fetcher import CardFetcher
 from bot.channels.telegram.client import TelegramClient
 from bot.channels.telegram.receiver import TelegramReceiver
 from bot.clock import Clock, system_clock
@@ -24,10 +27,11 @@ from bot.reports.context import Context
 from bot.reports.entry import Reports
 from bot.reports.followup_queue import FollowupQueue
 from bot.reports.jobs import Jobs
-from bot.reports.pusher import Push, Pusher, release_leases
+from bot.reports.pusher import Pusher, release_leases
 from bot.reports.questions import Questions
 from bot.reports.reminders import Reminders
 from bot.reports.report_queue import ReportQueue
+from bot.sending import Send
 from bot.settings import Settings
 from bot.store import outbox, tables
 from bot.store.contacts import Channel
@@ -35,6 +39,7 @@ from bot.store.database import open_database
 from bot.store.kvk_knowledge import KvkKnowledge
 from bot.store.reader import Reader
 from bot.store.writer import Writer
+from bot.training.workshop import Workshop
 from bot.turn import Turns
 
 log = logging.getLogger(__name__)
@@ -57,34 +62,35 @@ class Service:
         self.writer = Writer(self.engine)
         self.reader = Reader(self.engine)
         self.read = self.reader.run
-        self.courier = Courier(self.writer, clock, self._sends)
+        self.sms = Sms(settings, self.writer, clock)
+        self._senders: dict[Channel, Send] = {"sms": self.sms.send} if self.sms.way_out else {}
+        self.courier = Courier(self.writer, clock, self._senders, self._sends)
         self.kvk_knowledge = KvkKnowledge(knowledge)
-        self._gateway = _gateway(settings)
-        routes: dict[Channel, object] = {"telegram": settings.telegram_token, "sms": self._gateway}
+        routes: dict[Channel, object] = {"telegram": settings.telegram_token, "sms": self.sms.way_out}
         channels = frozenset(channel for channel, route in routes.items() if route)
         context = Context(self.reader, self.writer, knowledge, self.kvk_knowledge, clock, channels)
         self._jobs = Jobs(self.engine)
         self.turns = Turns(context, self.courier, Reminders(context, self._jobs))
+        self.cards = CardReader()
         self.app = FastAPI(
             title="Bhumitra", lifespan=self._running, openapi_url=None, max_body_size=MAX_BODY_BYTES
         )
         self.app.add_exception_handler(OperationalError, _unavailable)
 
         self._telegram = self._add_telegram(settings)
-        if settings.sms_secret:
-            sms = SmsWebhook(self.turns, settings.sms_secret.get_secret_value())
-            self.app.add_route("/webhooks/sms", sms.receive, ["POST"])
-        simulator = Simulator(self.turns, self.try_token)
+        self.sms.mount(self.app, self.turns)
+        simulator = Simulator(self.turns, self.cards, self.try_token)
         self.app.add_route("/try", simulator.page, ["GET"])
         self.app.add_route("/try/messages", simulator.receive, ["POST"])
+        card = Route("/try/card", simulator.receive_card, methods=["POST"], max_body_size=MAX_CARD_BYTES)
+        self.app.routes.append(card)
         self.app.add_route("/healthz", self._health, ["GET"])
 
-        senders: dict[Channel, Push] = {"telegram": self._telegram[0].push} if self._telegram else {}
-        if self._gateway:
-            senders["sms"] = self._gateway.send
         self.reports = Reports(context, self._jobs, self.bot_name)
-        self.pusher = Pusher(context, (ReportQueue(context), FollowupQueue(context)), senders, self._sends)
+        queues = ReportQueue(context), FollowupQueue(context)
+        self.pusher = Pusher(context, queues, self._senders, self._sends)
         self.questions = Questions(context)
+        self.workshop = Workshop(context, self._jobs)
         desk.mount(self)
 
     def bot_name(self) -> str | None:
@@ -95,8 +101,9 @@ class Service:
             return None
         secret = settings.telegram_secret.get_secret_value() if settings.telegram_secret else None
         client = TelegramClient(settings.telegram_token.get_secret_value(), settings.telegram_api_url)
-        receiver = TelegramReceiver(client, self.turns, self._sends, secret)
-        self.courier.senders["telegram"] = client.send
+        fetcher = CardFetcher(client, self.turns, self.cards, self.reader, self._jobs)
+        receiver = TelegramReceiver(client, self.turns, fetcher, self._sends, secret)
+        self._senders["telegram"] = client.send
         if secret:
             self.app.add_route(TELEGRAM_WEBHOOK, receiver.receive, ["POST"])
         return client, receiver
@@ -111,14 +118,14 @@ class Service:
         loops = Background()
         async with AsyncExitStack() as stack:
             stack.push_async_callback(self.writer.close)
+            stack.push_async_callback(self.cards.close)
             await stack.enter_async_context(self._jobs.running())  # before any turn, which may queue one
             if self._telegram:
                 client, receiver = self._telegram
                 await stack.enter_async_context(client)
                 public_url = self.settings.public_url
                 loops.start(receiver.listen(public_url and public_url + TELEGRAM_WEBHOOK))
-            if self._gateway:
-                await stack.enter_async_context(self._gateway)
+            stack.push_async_callback(self.sms.close)
             loops.start(self.courier.keep_sweeping())
             loops.start(self.pusher.keep_pushing())
             stack.push_async_callback(self._sends.stop, SHUTDOWN_GRACE_S)
@@ -127,11 +134,6 @@ class Service:
 
     async def _health(self, _: Request) -> JSONResponse:
         return JSONResponse({"status": await self.writer.write(_probe, None)})
-
-
-def _gateway(settings: Settings) -> SmsGateway | None:
-    url, token = settings.sms_gateway_url, settings.sms_gateway_token
-    return SmsGateway(url.get_secret_value(), token.get_secret_value() if token else None) if url else None
 
 
 def _probe(connection: Connection, requests: list[None]) -> list[str]:

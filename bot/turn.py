@@ -1,5 +1,6 @@
 """One turn: a message's duplicate check, new state, effects and replies, committed as one."""
 
+import asyncio
 import logging
 import secrets
 from collections.abc import Callable
@@ -10,10 +11,12 @@ from typing import cast
 from msgspec import Struct, structs
 from sqlalchemy import Connection
 
-from bot import effects
+from bot import effects, robots
 from bot.courier import Courier
 from bot.dialog.engine import Outcome, step
 from bot.dialog.messages import (
+    Attachment,
+    CardRead,
     Context,
     DeleteData,
     Effect,
@@ -28,10 +31,11 @@ from bot.dialog.messages import (
 from bot.dialog.state import State
 from bot.effects import REAL_CHANNELS
 from bot.logs import redact
+from bot.pace import Pace
 from bot.pictures import letters
 from bot.reports.context import Context as Shared
 from bot.reports.reminders import Reminders
-from bot.store import contacts, farms, followups, holdings, inbox, links, outbox, reports
+from bot.store import card_files, contacts, farms, followups, holdings, inbox, links, outbox, reports
 from bot.store.contacts import Address, Conversation
 from bot.store.kvk_finder import KvkFinder
 from bot.store.local_words import LocalWords
@@ -49,11 +53,27 @@ class SharedContact(Struct, frozen=True):
     own_phone: str | None  # None if the card is not the sender's own
 
 
+class CardFile(Struct, frozen=True):
+    """A photo or PDF that is still at Telegram."""
+
+    file_id: str
+    in_album: bool = False
+
+
+class FilesRead(Struct, frozen=True):
+    row_ids: tuple[int, ...]
+    read: CardRead
+
+
+Received = Message | SharedContact | CardFile | FilesRead
+
+
 class Incoming(Struct, frozen=True):
     sender: Address
     id: str  # the same each time that the channel delivers this message
-    message: Message | SharedContact
+    message: Received
     medium: Medium
+    inline: bool = False  # the replies go in the caller's response, though the courier serves the channel
 
 
 class Turn(Struct):
@@ -64,6 +84,8 @@ class Turn(Struct):
     toast: str | None = None
     parcel: Parcel | None = None
     picture: Reply | None = None
+    card_to_read: int | None = None  # its row in `card_files`
+    repeated: bool = False
 
 
 class Turns:
@@ -71,14 +93,25 @@ class Turns:
         self._shared = shared
         self._courier = courier
         self._reminders = reminders
+        self.pace = Pace(shared.clock)
         self.local_words = LocalWords()
+        self.on_card_file: Callable[[Connection, int], None] | None = None  # within the turn
 
     async def take(self, incoming: Incoming) -> Turn:
         """Returns once the turn is on disk, and only then may the channel be acknowledged.
 
         The courier sends the replies if it serves the channel; otherwise they go in the caller's response.
         """
-        turn = await self._shared.writer.write(self._answer, incoming, rescue=self._set_aside)
+        return self._dispatched(await self._write(incoming))
+
+    async def take_each(self, batch: list[Incoming]) -> list[Turn]:
+        """In order, with no other message between them."""
+        return [self._dispatched(turn) for turn in await asyncio.gather(*map(self._write, batch))]
+
+    def _write(self, incoming: Incoming) -> asyncio.Future[Turn]:
+        return self._shared.writer.write(self._answer, incoming, rescue=self._set_aside)
+
+    def _dispatched(self, turn: Turn) -> Turn:
         if turn.parcel:
             self._courier.dispatch(turn.parcel)
         return turn
@@ -112,10 +145,17 @@ class Turns:
             contact_id = conversation.contact_id
             if key in seen:
                 unsaved = tuple(draft.reply for draft in drafts if draft.inbox_key == key)
-                turns.append(Turn(unsaved or outbox.replies_to(connection, contact_id, key)))
+                turns.append(Turn(unsaved or outbox.replies_to(connection, contact_id, key), repeated=True))
                 continue
             seen.add(key)
-            message = _heard(connection, conversation, incoming, now)
+            if isinstance(incoming.message, CardFile):
+                message, to_read = self._admit(connection, contact_id, incoming.message, now)
+            else:
+                message, to_read = _heard(connection, conversation, incoming, now), None
+            if message is None:
+                entries.append(inbox.Entry(key, contact_id, None))
+                turns.append(Turn())
+                continue
             if conversation.blocked:
                 contacts.save(connection, contact_id, blocked=False)
             if conversation.has_reports and not error:
@@ -123,11 +163,13 @@ class Turns:
             channel = incoming.sender.channel
             context = self._context(connection, conversation, incoming, kvks, now)
             outcome = step(conversation.state, message, context)
+            if channel == "sms":
+                outcome = robots.hush(connection, conversation, message, outcome, now)
             conversation.state = outcome.state
             replies = effects.apply(connection, conversation, outcome, channel, self._reminders, now)
             if conversation.has_held and not error and SetStopped(True) not in outcome.effects:
                 replies = (*self._held(connection, conversation, context), *replies)
-            due_at = now if channel in self._courier.senders else None
+            due_at = now if channel in self._courier.senders and not incoming.inline else None
             entries.append(inbox.Entry(key, contact_id, message, error))
             if DeleteData() in outcome.effects:  # also what this batch has yet to write
                 entries = [
@@ -141,7 +183,7 @@ class Turns:
                 picture = letters.after_turn(outcome.effects, context, conversation.contact.language)
             if picture and due_at:
                 drafts.append(outbox.picture(contact_id, picture, now))
-            turns.append(Turn(replies, outcome.effects, outcome.toast, picture=picture))
+            turns.append(Turn(replies, outcome.effects, outcome.toast, picture=picture, card_to_read=to_read))
 
         if entries:
             inbox.add(connection, entries, now)
@@ -152,6 +194,19 @@ class Turns:
             for incoming, turn in zip(batch, turns, strict=True):
                 turn.parcel = parcels.pop(conversations[incoming.sender].contact_id, None)
         return turns
+
+    def _admit(
+        self, connection: Connection, contact_id: int, file: CardFile, now: datetime
+    ) -> tuple[Message | None, int | None]:
+        """What the dialog hears, which is nothing for the rest of an album, and the row to start reading."""
+        admission, row_id = card_files.admit(connection, contact_id, file.file_id, now)
+        if row_id and self.on_card_file:
+            self.on_card_file(connection, row_id)
+        if admission == "first":
+            return Attachment("card"), row_id
+        if admission == "refused":
+            return CardRead(failure="busy"), None
+        return None if file.in_album else Attachment("card"), None
 
     def _context(
         self,
@@ -183,9 +238,13 @@ class Turns:
         ]
 
 
-def _heard(connection: Connection, conversation: Conversation, incoming: Incoming, now: datetime) -> Message:
+def _heard(
+    connection: Connection, conversation: Conversation, incoming: Incoming, now: datetime
+) -> Message | None:
     """Acts on a shared contact or a link code, so that the dialog and the inbox see only the result."""
     match incoming.message:
+        case FilesRead(row_ids, read):
+            return read if card_files.finish(connection, row_ids) else None
         case SharedContact(None):
             return Linked("not_own_contact")
         case SharedContact(str(phone)):

@@ -21,6 +21,11 @@ def require_bearer(request: Request, secret: str) -> None:
         raise HTTPException(401, "The bearer token is missing or wrong.", {"WWW-Authenticate": "Bearer"})
 
 
+def require_signature(given: str | None, *right: str) -> None:
+    if not any(is_secret(given, each) for each in right):
+        raise HTTPException(403, "The signature or key is missing or wrong.")
+
+
 async def read_json(request: Request, shape: type[Body]) -> Body:
     try:
         return msgspec.json.decode(await request.body(), type=shape)

@@ -36,6 +36,10 @@ class FakeTelegram:
         self.photos = defaultdict(list)  # by chat
         self.answered = {}  # the toast, by the tap's id
         self.menus = {}  # by language code or chat
+        self.files = {}  # by id; one whose content is None fails to download
+        self.downloads = []
+        self.downloads_open = asyncio.Event()
+        self.downloads_open.set()
         self.webhook = None
         self.unconfirmed = []  # updates for getUpdates
         self.trouble = defaultdict(deque)  # by chat: what the next sends meet; a Refusal, an Event or None
@@ -46,6 +50,7 @@ class FakeTelegram:
     async def start(self, port=0):
         app = web.Application()
         app.router.add_post("/bot{token}/{method}", self._call)
+        app.router.add_get("/file/bot{token}/files/{file_id}", self._download)
         self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.05)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", port).start()
@@ -64,6 +69,13 @@ class FakeTelegram:
     def contact(self, chat_id, phone, user_id=None):
         card = {"phone_number": phone, "first_name": "Farmer"} | ({"user_id": user_id} if user_id else {})
         return self.message(chat_id, contact=card)
+
+    def file(self, content, **details):
+        """A document, or one size of a photo. `file_size` may be given falsely."""
+        file_id = f"file-{next(self._ids)}"
+        file = {"file_id": file_id, "file_unique_id": file_id, "file_size": len(content or b"")} | details
+        self.files[file_id] = file, content
+        return file
 
     def tap(self, chat_id, data):
         query = {"id": str(next(self._ids)), "from": _user(chat_id), "chat_instance": "1", "data": data}
@@ -105,6 +117,21 @@ class FakeTelegram:
         except (AttributeError, TypeError) as unknown:  # a method, or a parameter such as parse_mode
             self.violations.append((method, str(unknown)))
             raise web.HTTPNotFound from None
+
+    async def _download(self, request):
+        self.downloads.append(request.match_info["file_id"])
+        await self.downloads_open.wait()
+        _, content = self.files[request.match_info["file_id"]]
+        if request.match_info["token"] != self.token or content is None:
+            raise web.HTTPNotFound
+        return web.Response(body=content)
+
+    async def getFile(self, file_id):
+        require(file_id in self.files, "invalid file_id")
+        file, _ = self.files[file_id]
+        require(file["file_size"] <= 20 * 2**20, "file is too big")
+        told = {name: file[name] for name in ("file_id", "file_unique_id", "file_size")}
+        return told | {"file_path": f"files/{file_id}"}
 
     async def getMe(self):
         return {"id": 7000000001, "is_bot": True, "first_name": "Bhumitra", "username": "bhumitra_bot"}

@@ -4,14 +4,15 @@ from secrets import token_urlsafe
 from typing import Annotated
 
 import msgspec
-from fastapi import Request, Response
+from fastapi import HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse
 from jinja2 import Environment, PackageLoader
 from msgspec import Meta, Struct
 
+from bot.cards import MAX_BYTES, CardReader
 from bot.channels.guards import MAX_TEXT_CHARACTERS, is_secret, read_json, require_bearer
 from bot.channels.layout import button_rows
-from bot.dialog.messages import Medium, Reply, Tap, Text
+from bot.dialog.messages import Attachment, Medium, Message, Reply, Tap, Text
 from bot.pictures import studio
 from bot.store.contacts import Address
 from bot.turn import Incoming, Turns
@@ -30,11 +31,13 @@ class Sent(Struct, frozen=True):
     medium: Medium
     text: Annotated[str, Meta(max_length=MAX_TEXT_CHARACTERS)]
     tapped: bool = False
+    attached: bool = False  # a card, whose bytes follow in a request of their own
 
 
 class Simulator:
-    def __init__(self, turns: Turns, token: str) -> None:
+    def __init__(self, turns: Turns, cards: CardReader, token: str) -> None:
         self._turns = turns
+        self._cards = cards
         self._token = token
         self._pictures: dict[str, str] = {}  # the words of the latest cards, by their message's id
         templates = Environment(loader=PackageLoader(__package__, "page"), autoescape=True)
@@ -55,13 +58,29 @@ class Simulator:
             "Referrer-Policy": "no-referrer",
             "Cache-Control": "no-store",
         }
-        return HTMLResponse(self._page.render(nonce=nonce, max_length=MAX_TEXT_CHARACTERS), headers=headers)
+        return HTMLResponse(
+            self._page.render(nonce=nonce, max_length=MAX_TEXT_CHARACTERS, max_bytes=MAX_BYTES),
+            headers=headers,
+        )
 
     async def receive(self, request: Request) -> Response:
         require_bearer(request, self._token)
         sent = await read_json(request, Sent)
+        said = Tap(sent.text) if sent.tapped else Text(sent.text)
+        return await self._take(sent, Attachment("card") if sent.attached else said)
+
+    async def receive_card(self, request: Request) -> Response:
+        """The body is the photo or PDF."""
+        require_bearer(request, self._token)
+        try:
+            sent = msgspec.convert({**request.query_params, "medium": "chat", "text": ""}, Sent)
+        except msgspec.ValidationError as error:
+            raise HTTPException(400, str(error)) from None
+        return await self._take(sent, await self._cards.read_card(await request.body()))
+
+    async def _take(self, sent: Sent, message: Message) -> Response:
         sender = Address("try_sms" if sent.medium == "sms" else "try_chat", sent.visitor)
-        message = Tap(sent.text) if sent.tapped else Text(sent.text)
+        self._turns.pace.require(sender)
         turn = await self._turns.take(Incoming(sender, sent.id, message, sent.medium))
         body = {"replies": [_shown(reply, sent.medium) for reply in turn.replies], "toast": turn.toast}
         if turn.picture and turn.picture.picture:

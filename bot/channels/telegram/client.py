@@ -8,15 +8,15 @@ from typing import Self, get_args
 import msgspec
 from telegram import Bot, BotCommandScopeChat
 from telegram.constants import CallbackQueryLimit, MessageLimit
-from telegram.error import BadRequest, Forbidden, RetryAfter, TelegramError
+from telegram.error import BadRequest, Forbidden, RetryAfter, TelegramError, TimedOut
 
 from bot.channels.layout import button_rows, pages
 from bot.channels.telegram.request import AiohttpRequest
 from bot.channels.telegram.updates import KINDS, Update
-from bot.courier import Failure
 from bot.dialog.messages import Reply
 from bot.logs import redact
 from bot.pictures import studio
+from bot.sending import Failure, Outgoing
 from bot.wording.language import Language
 from bot.wording.notices import commands_menu
 
@@ -45,7 +45,8 @@ class TelegramClient:
     async def __aexit__(self, *_: object) -> None:
         await self._request.shutdown()
 
-    async def send(self, chat_id: str, reply: Reply) -> Failure | None:
+    async def send(self, outgoing: Outgoing) -> Failure | None:
+        chat_id, reply = outgoing.to.address, outgoing.reply
         if reply.picture:
             return await self._send_picture(chat_id, await studio.png(reply.picture), reply.text)
         *opening, last = pages(reply.text, MessageLimit.MAX_TEXT_LENGTH) or [reply.text]
@@ -65,9 +66,14 @@ class TelegramClient:
             return self.failure(error)
         return None
 
-    async def push(self, _message_id: str, chat_id: str, reply: Reply) -> Failure | None:
-        """Telegram takes no id by which to know a repeat."""
-        return await self.send(chat_id, reply)
+    async def download(self, file_id: str, max_bytes: int) -> bytes | None:
+        """None if it is larger. The file's address holds the token."""
+        file = await self._bot.get_file(file_id)
+        if (file.file_size or 0) > max_bytes:
+            return None
+        if not file.file_path:
+            raise TelegramError("The file has no path")
+        return await self._request.download(file.file_path, max_bytes)
 
     async def answer_tap(self, query_id: str, toast: str | None) -> None:
         text = toast and toast[: CallbackQueryLimit.ANSWER_CALLBACK_QUERY_TEXT_LENGTH]
@@ -100,9 +106,13 @@ class TelegramClient:
         if isinstance(error, RetryAfter):
             wait = error.retry_after
             return Failure(
-                reason, retry_after=wait if isinstance(wait, timedelta) else timedelta(seconds=wait)
+                reason, "passing", wait if isinstance(wait, timedelta) else timedelta(seconds=wait)
             )
-        return Failure(reason, permanent=isinstance(error, BadRequest | Forbidden))
+        if isinstance(error, Forbidden) or "chat not found" in error.message.lower():
+            return Failure(reason, "closed")
+        if isinstance(error, BadRequest):
+            return Failure(reason, "refused")
+        return Failure(reason, "unknown" if isinstance(error, TimedOut) else "passing")
 
     async def _try(self, purpose: str, call: Awaitable[object]) -> None:
         """For courtesies, which are not worth a second attempt."""

@@ -10,6 +10,7 @@ from telegram.error import TelegramError
 
 from bot.background import Background
 from bot.channels.guards import is_secret, read_json
+from bot.channels.telegram.card_fetcher import CardFetcher
 from bot.channels.telegram.client import TelegramClient
 from bot.channels.telegram.updates import Update, translate
 from bot.dialog.messages import SetLanguage
@@ -26,10 +27,16 @@ Result = TypeVar("Result")
 
 class TelegramReceiver:
     def __init__(
-        self, client: TelegramClient, turns: Turns, background: Background, secret: str | None
+        self,
+        client: TelegramClient,
+        turns: Turns,
+        cards: CardFetcher,
+        background: Background,
+        secret: str | None,
     ) -> None:
         self._client = client
         self._turns = turns
+        self._cards = cards
         self._background = background
         self._secret = secret
 
@@ -38,7 +45,7 @@ class TelegramReceiver:
         given = request.headers.get("x-telegram-bot-api-secret-token")
         if not (self._secret and is_secret(given, self._secret)):
             raise HTTPException(403, "The secret token is missing or wrong.")
-        await self._handle(await read_json(request, Update))
+        await self._handle(await read_json(request, Update), can_refuse=True)
         return Response()
 
     async def listen(self, webhook_url: str | None) -> None:
@@ -65,15 +72,23 @@ class TelegramReceiver:
         while True:
             offset = await self._persist(next_offset)
 
-    async def _handle(self, update: Update) -> None:
+    async def _handle(self, update: Update, can_refuse: bool = False) -> None:
         turn = Turn()
         if translated := translate(update):
-            chat_id, message = translated
+            chat_id, (*captions, message) = translated
             update_id = f"{self._client.bot_id}:{update.update_id}"
-            turn = await self._turns.take(
-                Incoming(Address("telegram", str(chat_id)), update_id, message, "chat")
+            sender = Address("telegram", str(chat_id))
+            if can_refuse:
+                self._turns.pace.require(sender)
+            elif wait_s := self._turns.pace.reserve(sender):  # a poll confirms all of its updates or none
+                await asyncio.sleep(wait_s)
+            batch = [Incoming(sender, f"{update_id}:caption", each, "chat") for each in captions]
+            *before, turn = await self._turns.take_each(
+                [*batch, Incoming(sender, update_id, message, "chat")]
             )
-            for effect in turn.effects:
+            if turn.card_to_read:
+                self._background.start(self._cards.read(turn.card_to_read))
+            for effect in (effect for each in (*before, turn) for effect in each.effects):
                 if isinstance(effect, SetLanguage):
                     self._background.start(self._client.set_chat_menu(chat_id, effect.language))
         if update.callback_query:

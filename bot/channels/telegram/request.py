@@ -1,12 +1,16 @@
 """aiohttp under python-telegram-bot's `Bot`: it takes much less CPU for a call than the default, httpx."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import aiohttp
 from telegram.error import NetworkError, TimedOut
 from telegram.request import BaseRequest, RequestData
 
-TIMEOUT_S = 10.0
+from bot.sending import TIMEOUT_S, never_left, time_limit
+
+DOWNLOAD_TIMEOUT_S = 20.0
 
 
 class AiohttpRequest(BaseRequest):
@@ -32,16 +36,35 @@ class AiohttpRequest(BaseRequest):
         connect_timeout: Any = None,
         pool_timeout: Any = None,
     ) -> tuple[int, bytes]:
-        """One time limit covers the whole call. Errors leave out aiohttp's text, which may hold the token."""
-        timeout = aiohttp.ClientTimeout(read_timeout if isinstance(read_timeout, int | float) else TIMEOUT_S)
+        """One time limit covers the whole call."""
+        timeout = time_limit(read_timeout if isinstance(read_timeout, int | float) else None)
         form = _form(request_data) if request_data else None
-        try:
+        with _without_token():
             async with self._session.request(method, url, data=form, timeout=timeout) as response:
                 return response.status, await response.read()
-        except TimeoutError:
-            raise TimedOut from None
-        except aiohttp.ClientError as error:
-            raise NetworkError(f"Telegram cannot be reached ({type(error).__name__})") from None
+
+    async def download(self, url: str, max_bytes: int) -> bytes | None:
+        """None as soon as it proves larger, whatever size was claimed for it."""
+        content, timeout = bytearray(), aiohttp.ClientTimeout(DOWNLOAD_TIMEOUT_S)
+        with _without_token():
+            async with self._session.get(url, timeout=timeout, raise_for_status=True) as response:
+                async for chunk in response.content.iter_any():
+                    content += chunk
+                    if len(content) > max_bytes:
+                        return None
+        return bytes(content)
+
+
+@contextmanager
+def _without_token() -> Iterator[None]:
+    """Errors leave out aiohttp's text, which may hold the token."""
+    try:
+        yield
+    except (aiohttp.ClientError, TimeoutError) as error:
+        name = type(error).__name__
+        if never_left(error):
+            raise NetworkError(f"Telegram cannot be reached ({name})") from None
+        raise TimedOut(f"Telegram gave no answer, so the outcome is unknown ({name})") from None
 
 
 def _form(request_data: RequestData) -> aiohttp.FormData:

@@ -4,15 +4,20 @@ from collections.abc import Mapping
 
 from fastapi import APIRouter, Request, Response
 from msgspec.structs import replace
+from starlette.datastructures import UploadFile
 
 from advisory.card import NPK
 from bot.desk.officer import SignedIn
 from bot.desk.pages import labels
+from bot.desk.pages.card_boxes import boxes
 from bot.desk.pages.common import PageRoute, show, typed
 from bot.desk.rendering import redirect
+from bot.dialog.hearing import hear
+from bot.dialog.messages import CardRead
 from bot.sheets.headers import NAMES
 from bot.sheets.samples import sample_of
 from bot.wording.language import voice
+from bot.wording.notices import unread_card
 
 _OXIDES = {"p": "p2o5", "k": "k2o"}
 
@@ -22,6 +27,22 @@ router = APIRouter(prefix="/desk/walk-in", route_class=PageRoute)
 @router.get("")
 async def form(request: Request) -> Response:
     return show(request, "walk_in", values={}, problems=[])
+
+
+@router.post("/card")
+async def fill(request: Request, officer: SignedIn) -> Response:
+    """Only fills the form in. Nothing is saved, and the file is dropped."""
+    file, pasted = (await request.form()).get("file"), (await typed(request)).get("pasted", "")
+    if isinstance(file, UploadFile) and file.filename:
+        read = await officer.service.cards.read_card(await file.read())
+        error = unread_card(voice(officer.language), read.failure or "poor_photo")
+    else:
+        read = CardRead(tuple(hear(pasted).readings.values()))
+        error = officer.say("No values were found. Choose a file, or paste the card's table with its labels.")
+    if read.failure or not read.readings:
+        return show(request, "walk_in", 422, values={}, problems=[], pasted=pasted, unread=error)
+    values = boxes(read.readings, read.ask_unit, officer.knowledge)
+    return show(request, "walk_in", values=values, problems=[], values_read=len(read.readings))
 
 
 @router.post("")

@@ -38,10 +38,20 @@ class Phone {
   }
 
   type(text) {
+    this.echo(text);
+    this.send({ text });
+  }
+
+  attach(file) {
+    this.echo(file.name);
+    this.send({ text: "", attached: true });
+    this.send({ text: "", file });
+  }
+
+  echo(text) {
     const bubble = element("div", "message out", element("p", "", text));
     this.log.append(bubble);
     this.log.scrollTop = this.log.scrollHeight;
-    this.send({ text });
   }
 
   // One at a time, as a real chat delivers them.
@@ -62,11 +72,12 @@ class Phone {
     });
   }
 
-  async post(message) {
-    const response = await fetch("try/messages", {
+  async post({ file, ...message }) {
+    const path = file ? `try/card?${new URLSearchParams({ visitor, id: message.id })}` : "try/messages";
+    const response = await fetch(path, {
       method: "POST",
-      headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
-      body: JSON.stringify({ visitor, medium: this.medium, ...message }),
+      headers: { Authorization: `Bearer ${token}`, "Content-Type": file ? file.type : "application/json" },
+      body: file ?? JSON.stringify({ visitor, medium: this.medium, ...message }),
     }).catch(() => null);
     if (!response) throw new Error("Not sent: the server cannot be reached.");
     if (response.status === 401) throw new Error("The server has restarted. Open the new link that it printed.");
@@ -123,5 +134,13 @@ onClick("[data-show]", (chosen) => {
 onClick(".example", ({ textContent }) => {
   for (const { input } of Object.values(phones)) input.value = textContent;
   phones[document.body.dataset.showing].input.focus();
+});
+const picker = document.querySelector("[type=file]");
+onClick("#attach", () => picker.click());
+picker.addEventListener("change", () => {
+  const [file] = picker.files;
+  if (file?.size > picker.dataset.maxBytes) phones.chat.toast.textContent = "Not sent: that file is too big.";
+  else if (file) phones.chat.attach(file);
+  picker.value = "";
 });
 onClick("#reset", () => location.reload());
