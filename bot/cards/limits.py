@@ -5,3 +5,4 @@ MAX_PIXELS = 110_000_000  # a 108-megapixel phone camera
 MAX_PAGES = 10
 MAX_CARDS_IN_HAND = 8  # the one being read and those that wait
 TIMEOUT_S = 30  # for one card, from when its turn comes
+MAX_CELLS = 500  # pieces of text on a page; a full card has about 250

@@ -1,0 +1,93 @@
+"""From a page's cells to readings. A value in doubt is left out; a card in doubt is declined."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import regex
+from msgspec.structs import replace
+
+from advisory.card import NPK, Parameter
+from advisory.knowledge import load_knowledge
+from advisory.units import UNITS, Reading
+from bot.cards.cells import LEGIBLE, Cell, Row, in_columns, in_rows
+from bot.cards.labels import Entry, by_labels, count_values, label_text, split_inline, value_column
+from bot.cards.order import by_order, serial_of
+from bot.dialog.hearing import Heard
+from bot.dialog.hearing.values import take_pasted_card
+from bot.dialog.messages import CardRead
+from bot.wording.tokens import tokenise
+
+LEAST_VALUES = 3
+LEAST_SHARE_READ = 0.65  # of the numbers in the value column
+LEAST_SHARE_SURE = 0.75  # of the figures on the page
+_FIGURE = regex.compile(r"[<>]? ?\w{1,4}(?:[.-]\w{1,3}){1,3}")
+_RANGE = regex.compile(r"(?<![\d.])\d+(?:\.\d+)? ?[-–] ?\d+(?:\.\d+)?")
+
+
+def read_table(cells: Sequence[Cell]) -> CardRead:
+    if share_sure(cells) < LEAST_SHARE_SURE:
+        # The OCR is at home with the print, but not with its digits.
+        is_sharp = any(cell.score > 0.98 and any(map(str.isalpha, cell.text)) for cell in cells)
+        return CardRead(failure="native_digits" if is_sharp else "poor_photo")
+    rows = [split_inline(row) for row in in_rows(cells)]
+    serials = _serials(rows)
+    numbers = [cell for row in rows for cell in row if _may_be_a_value(cell) and cell not in serials]
+    column = value_column(numbers)
+    entries = by_labels(rows, set(numbers))
+    if count_values(entries) < len(column):
+        entries = by_order(rows, column, serials) or entries
+    readings = tuple(filter(None, (_reading(name, entry) for name, entry in entries.items())))
+    if len(readings) < max(LEAST_VALUES, LEAST_SHARE_READ * max(min(len(column), 12), count_values(entries))):
+        return CardRead(failure="poor_photo")
+    return CardRead(readings, ask_unit=any(each.parameter in NPK and not each.unit for each in readings))
+
+
+def share_sure(cells: Sequence[Cell]) -> float:
+    """The OCR reads native digits as Latin ones, but wavers over many, and takes some for letters."""
+    words = ((cell, cell.text.replace("> ", ">").partition(" ")[0].rstrip("%")) for cell in cells)
+    figures = [cell for cell, word in words if _FIGURE.fullmatch(word) and any(map(str.isdigit, word))]
+    return sum(cell.is_sure and cell.score >= LEGIBLE for cell in figures) / max(len(figures), 1)
+
+
+def _may_be_a_value(cell: Cell) -> bool:
+    """Tamil and Marathi letters often come out as digits, but never as sure ones."""
+    return cell.number is not None and (cell.is_sure or (cell.score >= LEGIBLE and "." in cell.number))
+
+
+def _serials(rows: Sequence[Row]) -> set[Cell]:
+    """Row numbers: a column of small whole numbers that mostly rise by one."""
+    serials: set[Cell] = set()
+    for column in in_columns(
+        [cell for row in rows for cell in row if serial_of(cell) and cell.score >= LEGIBLE]
+    ):
+        counted = [serial_of(cell) or 0 for cell in column]
+        steps = Counter(lower - upper for upper, lower in zip(counted, counted[1:], strict=False))
+        if steps[1] >= max(2, len(column) / 3):
+            serials.update(column)
+    return serials
+
+
+def _reading(name: Parameter, entry: Entry) -> Reading | None:
+    """Rebuilds the row as a line of a pasted card, with nothing in it that could be another number."""
+    if not entry.value or not entry.value.is_sure or not (number := entry.value.number):
+        return None
+    texts = [cell.text if cell is entry.value else label_text(cell) for cell in entry.cells]
+    words = [
+        token.text
+        for token in tokenise("\n".join(texts))
+        if token.key("unit") or token.key("rating") or token.key("oxide") == name
+    ]
+    ranges = [found for cell in entry.cells if cell.is_sure for found in _RANGE.findall(cell.text)]
+    heard = Heard()
+    take_pasted_card(tokenise(" | ".join([name, number, *words, *ranges])), heard)
+    reading = heard.readings.get(name)
+    if reading is None or _lacks_a_point(reading, number):
+        return None
+    return reading if reading.unit in UNITS[name] else replace(reading, unit=None)
+
+
+def _lacks_a_point(reading: Reading, number: str) -> bool:
+    """As "046" does, and a pH of 82."""
+    in_our_unit = reading.value * (UNITS[reading.parameter].get(reading.unit, 1) if reading.unit else 1)
+    is_high = in_our_unit > load_knowledge().plausible[reading.parameter].likely_high
+    return "." not in number and (is_high or (number.startswith("0") and len(number) > 1))
