@@ -39,7 +39,7 @@ def train(kind: Kind, path: Path, answers: Answers, output: Path, page: Path, la
         output.write_bytes(msgspec.json.encode(file))
         _show(say, {kind: file.evaluation}, page)
         if kind in ADVISING and not any(verdict.better for verdict in file.evaluation.verdicts):
-            _tell(say("No better than the model in use"))
+            _tell(say("Not clearly better than the model in use"))
         _tell(say("The model is in {file}.", file=output))
 
 

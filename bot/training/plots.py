@@ -7,7 +7,7 @@ from typing import NamedTuple
 from advisory.training.results import Plot
 
 WIDTH, HEIGHT = 420, 280
-LEFT, RIGHT, TOP, BOTTOM = 50, 14, 10, 28
+LEFT, RIGHT, TOP, BOTTOM = 50, 22, 10, 28
 BAR_LEFT, BAR_HEIGHT, BAR_GAP = 120, 11, 7
 COLOURS = ("#1f5c3a", "#d98e04", "#1f5178", "#a52a1f", "#5b675f")
 MAX_POINTS = 600  # of a scatter

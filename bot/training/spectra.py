@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from advisory.training.results import Spectra
 from bot.sheets import cells
@@ -15,6 +16,7 @@ from bot.training.rows import Line, each_row, rows_under
 
 MIN_POINTS, MAX_LAB_COLUMNS = 10, 100
 LONGEST_EMISSION_NM = 1100  # where silicon detectors end; an infrared axis runs well past it
+OVERLAP_SHARE = 0.01  # of an axis's steps may run backwards, where two detectors overlap
 INTENSITY, LAB_VALUE = (-1e12, 1e12), (-1e9, 1e9)
 _POINT = re.compile(r"[xw_ ]*(\d[.,]\d+e\+?0?[1-4]|\d{2,5}(?:[.,]\d+)?)\s*(?:nm|cm-1)?", re.IGNORECASE)
 
@@ -63,7 +65,8 @@ def _table(data: bytes, file_name: str) -> tuple[str, Row, list[Row]]:
     for tab in read_tabs(data, file_name):
         for at, row in enumerate(tab.rows[:TOP_ROWS]):
             axis = list(filter(None, (_point(cells.text(cell)) for cell in row.cells)))
-            if len(axis) >= MIN_POINTS and sorted(axis) in (axis, axis[::-1]):
+            rising = sum(a < b for a, b in pairwise(axis))
+            if len(axis) >= MIN_POINTS and min(rising, len(axis) - 1 - rising) <= len(axis) * OVERLAP_SHARE:
                 return tab.name, row, rows_under(row, tab.rows[at + 1 :])
     raise SheetError(Problem("no_spectra"))
 

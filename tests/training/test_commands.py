@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -24,7 +25,9 @@ def test_trained_models_change_the_advice(run):
     options = []
     for kind in ("suitability", "rice", "nutrients"):
         assert run("train", kind, EXAMPLES / f"synthetic_{kind}.csv").exit_code == 0
-        assert "<svg" in Path(f"{kind}.model.html").read_text()
+        page = Path(f"{kind}.model.html").read_text()
+        assert "<svg" in page
+        assert not re.findall(r"<(?:dt|th|h3|summary|p [^>]*)>([a-z]\w*)<", page), "keys without words"
         options += ["--model", f"{kind}.model.json"]
     before, after = (
         json.loads(run("advise", "sheet.csv", "--format=jsonl", *o).stdout) for o in ([], options)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from bot.sheets.problems import SheetError
 from bot.training.files import read_records
 from bot.training.rows import Answers, Unanswered
+from bot.training.spectra import read_spectra
 
 AXIS = ",".join(str(point) for point in range(1200, 1190, -1))
 SCAN = ",".join(str(value) for value in range(10))
@@ -57,6 +58,12 @@ def test_spectra_may_have_exponents_and_a_total(read):
     axis = ",".join(f"{point:e}" for point in range(400, 410))
     spectra, _ = read("spectra", f"soil_id,{axis}\na,{SCAN}\nTotal,{SCAN}")
     assert (spectra.axis[0], spectra.soils, spectra.technique) == (400, ("a",), "emission")
+
+
+def test_real_emission_spectra_are_read(shared):
+    data, refused = (shared / "data/spectra/emission_unlabelled.csv").read_bytes(), []
+    spectra = read_spectra(data, "x.csv", refused, labelled=False)
+    assert (len(spectra.soils), spectra.technique, refused) == (30, "emission", [])
 
 
 def test_rice_takes_staffs_words_and_the_papers_attributes(read):

@@ -22,7 +22,7 @@ HOME = "/desk/admin/models"
 STANDINGS = {
     "in_use": (N_("In use"), "good"),
     "ready": (N_("Better than the model in use"), "good"),
-    "not_better": (N_("No better than the model in use"), ""),
+    "not_better": (N_("Not clearly better than the model in use"), ""),
     "outdated": (N_("The model in use has changed. Train again to compare them."), "warn"),
 }
 DENIALS = {
