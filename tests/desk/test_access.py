@@ -63,7 +63,8 @@ async def test_an_admin_reaches_nothing_of_another_kvk(bot, admin, other_admin):
     await admin.secret("/desk/admin/keys", name="Delta lab")
     for method, pattern, path in routes(bot, "/desk/admin"):
         if "{" in pattern:
-            assert (await other_admin.submit(path, role="staff")).status_code == 404, path
+            asked = other_admin.get(path) if method == "GET" else other_admin.submit(path, role="staff")
+            assert (await asked).status_code == 404, path
         elif method == "GET":
             assert not re.search("First Admin|Delta lab", (await other_admin.get(path)).text), path
     assert (await admin.submit("/desk/admin/staff/2/reset")).status_code == 404
