@@ -206,7 +206,9 @@ class Deliveries:
         now = self._context.clock()
 
         def issue(connection: Connection) -> str:
-            return links.issue(connection, kvk_id, find_report(connection, kvk_id, report_id).recipient, now)
+            return links.reissue(
+                connection, kvk_id, find_report(connection, kvk_id, report_id).recipient, now
+            )
 
         code, name = await self._write(issue), self._bot_name()
         return LinkCode(code, name and f"https://t.me/{name}?start={code}", now + links.CODE_LASTS)

@@ -30,12 +30,17 @@ def code_in(text: str) -> str | None:
 
 
 def issue(connection: Connection, kvk_id: int, recipient: str, now: datetime) -> str:
-    """A new code, which ends any earlier one for this recipient."""
+    """One more code. The earlier ones may be on paper already, and go on working."""
     code = "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
-    same = {"kvk_id": kvk_id, "recipient": recipient}
-    connection.execute(link_codes.delete().filter_by(**same))
-    connection.execute(link_codes.insert().values(hash=_hash(code), expires_at=now + CODE_LASTS, **same))
+    row = {"hash": _hash(code), "expires_at": now + CODE_LASTS, "kvk_id": kvk_id, "recipient": recipient}
+    connection.execute(link_codes.insert(), row)
     return code
+
+
+def reissue(connection: Connection, kvk_id: int, recipient: str, now: datetime) -> str:
+    """A new code, which ends every earlier one for this recipient."""
+    connection.execute(link_codes.delete().filter_by(kvk_id=kvk_id, recipient=recipient))
+    return issue(connection, kvk_id, recipient, now)
 
 
 def by_code(connection: Connection, conversation: Conversation, code: str, now: datetime) -> bool:

@@ -1,6 +1,5 @@
 """Reports on paper: one, or a whole upload as one file."""
 
-from datetime import datetime
 from typing import Annotated, Any
 
 import msgspec
@@ -17,7 +16,7 @@ from bot.reports.routes import Addressee, ways
 from bot.reports.views import LinkCode, NotFound
 from bot.store import links
 from bot.store import reports as stored
-from bot.store.tables.reports import link_codes, reports
+from bot.store.tables.reports import reports
 from bot.wording.language import N_, Language
 
 PAGES_PER_FILE = 100
@@ -60,7 +59,7 @@ async def _print(officer: Officer, which: ColumnElement[bool], part: int, action
 
     def issue(connection: Connection) -> dict[str, str]:
         officer.record(connection, action, f"{name} ({len(found)})")
-        return _further_codes(connection, kvk_id, {row.recipient for row in found}, now)
+        return {each: links.issue(connection, kvk_id, each, now) for each in {row.recipient for row in found}}
 
     codes, bot = await service.writer.run(issue), service.bot_name()
     addressees = [Addressee(kvk_id, row.recipient, row.phone) for row in found]
@@ -78,15 +77,3 @@ async def _print(officer: Officer, which: ColumnElement[bool], part: int, action
     pdf = await studio.pdf(msgspec.json.encode(sheets).decode())
     headers = {"Content-Disposition": f'attachment; filename="{name}.pdf"', "Cache-Control": "no-store"}
     return Response(pdf, media_type="application/pdf", headers=headers)
-
-
-def _further_codes(
-    connection: Connection, kvk_id: int, recipients: set[str], now: datetime
-) -> dict[str, str]:
-    """One for each recipient. Their earlier codes may be on paper already, so those are put back."""
-    live = select(link_codes).where(link_codes.c.recipient.in_(recipients), link_codes.c.expires_at > now)
-    earlier = [row._asdict() for row in connection.execute(live.filter_by(kvk_id=kvk_id))]
-    codes = {recipient: links.issue(connection, kvk_id, recipient, now) for recipient in recipients}
-    if earlier:
-        connection.execute(link_codes.insert(), earlier)
-    return codes

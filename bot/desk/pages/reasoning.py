@@ -175,5 +175,5 @@ def _sources(say: Voice, advice: Advice, knowledge: Knowledge) -> Iterator[tuple
         yield say("Soil ratings"), "; ".join(credits)
     for rule in knowledge.land.rasters[advice.field.crop or ""].rules:
         yield _factor(words, rule.factor), f"{rule.source}. {rule.departure}"
-    if advice.estimates:
+    if any(estimate.value_mg_kg is None for estimate in advice.estimates.values()):
         yield say("Neighbours"), "Soil Health Card dashboard, 2023-25"
