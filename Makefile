@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: run test lint catalogs routes
+.PHONY: run test lint bench catalogs routes
 
 run: .venv/installed
 	$(BIN)/bhumitra serve
@@ -14,6 +14,9 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/installed
+	$(BIN)/python -m benchmarks
 
 catalogs: .venv/installed
 	$(BIN)/python -m scripts.catalogs

@@ -1,0 +1,1 @@
+"""What `make bench` times. Each module here has one function, `compare() -> Iterator[timing.Row]`."""
