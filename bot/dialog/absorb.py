@@ -3,7 +3,8 @@
 from typing import Any
 
 from bot.dialog.card_questions import MAIN, in_card_order, with_new_card
-from bot.dialog.field_questions import growing, is_plot, moved_to
+from bot.dialog.changes import growing, moved_to
+from bot.dialog.field_questions import is_plot
 from bot.dialog.hearing import Heard
 from bot.dialog.hearing.spelling import CONFIRMED_KINDS
 from bot.dialog.plots import next_season

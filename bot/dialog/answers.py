@@ -4,7 +4,7 @@ from advisory.advice import Advice, advise
 from advisory.suitability import UNSUITABLE
 from advisory.timing import Season, season_of
 from bot.dialog import menus, season, which_crop
-from bot.dialog.card_questions import in_order
+from bot.dialog.card_checks import in_order
 from bot.dialog.messages import Plot, SaveAdvice
 from bot.dialog.plots import plot_of
 from bot.dialog.screen import Choice, Scene, Screen

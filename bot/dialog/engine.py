@@ -151,8 +151,9 @@ def _start_afresh(state: State, message: Message, context: Context) -> Outcome:
     """A message that stands on its own is still acted on; an answer to the old question is not."""
     fresh = State(draft=Draft(language=state.draft.language), serial=state.serial + 1)
     scene = Scene(fresh.draft, context)
+    # With the fresh screen's choices not yet shown, a number or a tap can only be meant for the old one.
     move = _read(message, fresh, scene)
-    if move and (move.draft or state.draft.advised or state.draft.is_blank) and not isinstance(message, Tap):
+    if move and (move.understood or state.draft.is_blank):
         return _answer(fresh, message, context)
     return _show(fresh, scene, [scene.say("That question has expired. Let us start again.")])
 

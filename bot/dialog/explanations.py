@@ -5,7 +5,7 @@ from typing import get_args
 
 from advisory.field import State
 from advisory.plan import soil_problems
-from bot.dialog.card_questions import in_order
+from bot.dialog.card_checks import in_order
 from bot.dialog.hearing import Heard
 from bot.dialog.hearing.amounts import GRADE
 from bot.dialog.screen import Choice, Scene, Screen

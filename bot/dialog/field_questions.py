@@ -15,6 +15,7 @@ from advisory.field import (
     Water,
 )
 from advisory.units import Reading
+from bot.dialog.changes import growing
 from bot.dialog.hearing.amounts import band_of_yield
 from bot.dialog.screen import Choice, Move, Scene, Screen
 from bot.dialog.state import Draft
@@ -29,10 +30,6 @@ _ALWAYS_ASKED: dict[str, tuple[Any, ...]] = {
     "soil_type": get_args(SoilType),
     "slope": get_args(Slope),
 }
-_OF_A_CROP = (
-    "variety", "duration", "duration_days", "establishment", "ratoon", "yield_t_ha", "straw", "manure",
-    "planted_on",
-)  # fmt: skip
 _QUESTIONS = {
     "water": N_("Is the field irrigated, or does it depend on rain?"),
     "soil_type": N_("What kind of soil is it?"),
@@ -89,56 +86,6 @@ def crop_choices(scene: Scene, draft: Draft) -> list[Choice]:
     assert draft.field.district is not None
     crops = scene.knowledge.land.common_crops(draft.field.district)
     return [Choice(key, sentence(scene.say.name("crop", key)), growing(draft, key)) for key in crops]
-
-
-def growing(draft: Draft, crop: str) -> Draft:
-    """A change of crop keeps the land and its card, and forgets how the other crop was grown."""
-    if draft.field.crop not in (None, crop):
-        forgotten = [*_OF_A_CROP]
-        if draft.goal != "which_crop":
-            forgotten += ["season", "sowing_month"]
-        settled = tuple(name for name in draft.settled if name not in (*forgotten, "plan_anyway"))
-        draft = draft.knowing(stage_dates=(), **dict.fromkeys(forgotten))
-        draft = draft.but(
-            settled=settled, in_one_line=False, remind=False, goal="plan" if draft.advised else draft.goal
-        )
-    return draft.knowing(crop=crop).but(goal="what_now" if draft.goal == "what_now" else "plan")
-
-
-def which_meant(scene: Scene) -> Screen:
-    """A name that was spelt only nearly, or two names where one is wanted."""
-    assert scene.draft.doubt is not None
-    say, (name, keys), draft = scene.say, scene.draft.doubt, scene.draft.but(doubt=None)
-    meant = [growing(draft, key) if name == "crop" else moved_to(draft, key) for key in keys]
-    if len(keys) == 1:
-        text = say("Do you mean {name}?", name=say.name(name, keys[0]))
-        choices = [Choice("yes", say("Yes"), meant[0])]
-    else:
-        text = say("Which one: {names}?", names=say.names(name, keys))
-        choices = [
-            Choice(key, sentence(say.name(name, key)), then) for key, then in zip(keys, meant, strict=True)
-        ]
-    neither = draft.but(in_one_line=False, screen=name if getattr(draft.field, name) else None)
-    return Screen(name=name, text=text, choices=[*choices, Choice("no", say("No"), neither)], skip=neither)
-
-
-def understood(scene: Scene) -> Screen:
-    say, draft = scene.say, scene.draft.but(unsure=())
-    heard = {name: value for name in scene.draft.unsure if (value := getattr(draft.field, name)) is not None}
-    forgotten = draft.knowing(**dict.fromkeys(heard)).but(in_one_line=False)
-    return Screen(
-        name="understood",
-        text=say("Is this right? {list}", list=", ".join(wording.fact(say, *each) for each in heard.items())),
-        choices=[Choice("yes", say("Yes"), draft), Choice("no", say("No"), forgotten)],
-        skip=forgotten,
-    )
-
-
-def moved_to(draft: Draft, district: str) -> Draft:
-    """A field in another district must not inherit the card of the last one."""
-    if draft.field.district not in (None, district) and (draft.advised or draft.report_id):
-        draft = Draft(language=draft.language)
-    return draft.knowing(district=district)
 
 
 def sowing_month(scene: Scene) -> Screen:

@@ -7,7 +7,9 @@ from advisory.card import PARAMETERS
 from advisory.units import OXIDE_PER_ELEMENT
 from bot.dialog import (
     answers,
+    card_checks,
     card_questions,
+    doubts,
     explanations,
     field_questions,
     kvk,
@@ -30,10 +32,10 @@ SCREENS: dict[str, Callable[[Scene], Screen]] = {
     "area_acre": field_questions.area,
     **{name: partial(field_questions.choose, name) for name in field_questions.CHOICE_QUESTIONS},
     "card": card_questions.card,
-    "unit": card_questions.unit,
-    "differs": card_questions.differs,
+    "unit": card_checks.unit,
+    "differs": card_checks.differs,
     **{f"value:{name}": partial(card_questions.value, name) for name in PARAMETERS},
-    **{f"rating:{name}": partial(card_questions.rating, name) for name in OXIDE_PER_ELEMENT},
+    **{f"rating:{name}": partial(card_checks.rating, name) for name in OXIDE_PER_ELEMENT},
     "planted_on": season.planting_day,
     "sampled_on": season.card_day,
     "name": plots.rename,
@@ -65,10 +67,10 @@ def screen_for(scene: Scene) -> Screen:
     if draft.screen:
         return SCREENS[draft.screen](scene)
     if draft.doubt:
-        return field_questions.which_meant(scene)
+        return doubts.which_meant(scene)
     if draft.unsure:
-        return field_questions.understood(scene)
-    if draft.check_card and (question := card_questions.confirmation(scene)):
+        return doubts.understood(scene)
+    if draft.check_card and (question := card_checks.confirmation(scene)):
         return question
     if draft.goal == "explain_card":
         return card_questions.next_question(scene) or explanations.card(scene)

@@ -111,8 +111,5 @@ def _not_understood(text: str, scene: Scene, screen: Screen) -> Move:
     if scene.draft.language is None:
         return Move()
     listed = NotUnderstood(text[:MAX_LISTED], screen.name, scene.kvk.id if scene.kvk else None)
-    has_words = any(map(str.isalpha, text))
-    return Move(
-        notes=[notices.not_understood(scene.say, screen.name if len(text.split()) < 3 else "")],
-        effects=(listed,) if has_words else (),
-    )
+    note = notices.not_understood(scene.say, screen.name if len(text.split()) < 3 else "")
+    return Move(notes=[note], effects=(listed,) if any(map(str.isalpha, text)) else (), understood=False)

@@ -21,6 +21,7 @@ class Move(Struct, frozen=True):
     draft: Draft | None = None
     notes: Sequence[str] = ()
     effects: tuple[Effect, ...] = ()
+    understood: bool = True
     command: str | None = None  # "back", "more", "stop" or "wait": these act beyond the draft
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from advisory.suitability import UNSUITABLE, Suitability
-from bot.dialog.field_questions import growing
+from bot.dialog.changes import growing
 from bot.dialog.screen import Choice, Scene, Screen
 from bot.dialog.state import Draft
 from bot.wording import suitability

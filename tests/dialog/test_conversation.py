@@ -191,3 +191,9 @@ def test_no_message_goes_unanswered(knowledge, messages, medium):
     for message in messages:
         assert talk.send(message).text
         assert all(len(button.data.encode()) <= 64 for reply in talk.replies for button in reply.buttons)
+
+
+def test_help_works_after_a_question_has_expired(farmer):
+    talk = farmer().send(*TO_AREA)
+    talk.now += timedelta(days=7)
+    assert "BACK" in talk.send("help").text
