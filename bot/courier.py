@@ -1,39 +1,32 @@
-"""Sends what the outbox holds, and decides when a failed send is tried again."""
+"""Sends what the outbox holds, in order for each farmer."""
 
 import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
+from functools import partial
 
 from msgspec import Struct
 from sqlalchemy import Connection
 
+from bot import sending
 from bot.background import Background
 from bot.clock import Clock
-from bot.dialog.messages import Reply
+from bot.sending import Failure, Outgoing, Patience, Senders
 from bot.store import outbox
-from bot.store.contacts import Address, Channel
+from bot.store.contacts import Address
 from bot.store.outbox import Letter, Parcel, Receipt
 from bot.store.writer import Writer
 
 log = logging.getLogger(__name__)
 
-MAX_BACKOFF_S = 60
-GIVE_UP_AFTER = timedelta(days=1)
+PATIENCE = Patience(max_backoff_s=60, max_attempts=1440)
+STALE_AFTER = timedelta(days=1)
 SWEEP_EVERY_S = 1.0
 CONTACTS_PER_SWEEP = 25  # so that a backlog stays under Telegram's 30 messages a second
 PICTURES_PER_ROUND = 2
 BUSY_CPU_SHARE, LULL_S, LULL_TRIES = 0.3, 0.1, 50  # a busy server gives pictures a round in 5 seconds
-
-
-class Failure(Struct, frozen=True):
-    reason: str  # is stored and logged, so it must hold no secret
-    permanent: bool = False
-    retry_after: timedelta | None = None
-
-
-Send = Callable[[str, Reply], Awaitable[Failure | None]]
 
 
 class _Report(Struct, frozen=True):
@@ -42,8 +35,8 @@ class _Report(Struct, frozen=True):
 
 
 class Courier:
-    def __init__(self, writer: Writer, clock: Clock, background: Background) -> None:
-        self.senders: dict[Channel, Send] = {}
+    def __init__(self, writer: Writer, clock: Clock, senders: Senders, background: Background) -> None:
+        self.senders = senders
         self._writer = writer
         self._clock = clock
         self._background = background
@@ -74,29 +67,26 @@ class Courier:
             receipts: list[Receipt] = []
             for letter in parcel.letters:
                 if receipts and receipts[-1].status == "waiting":  # it must not overtake
-                    receipts.append(Receipt(letter.id, "waiting", letter.attempts, due_at=self._clock()))
+                    receipts.append(Receipt(letter, "waiting", letter.tries, due_at=self._clock()))
                 else:
-                    receipts.append(self._receipt(letter, await self._send(parcel.to, letter.reply)))
-            parcel = await self._writer.write(self._settle, _Report(parcel.contact_id, receipts))
+                    receipts.append(self._receipt(letter, await self._send(parcel.to, letter)))
+            report = _Report(parcel.contact_id, receipts)
+            settle = partial(self._writer.write, self._settle, report, contact=parcel.to.address)
+            parcel = await sending.record(settle)
         self._pictures_may_wait.set()
 
-    async def _send(self, to: Address, reply: Reply) -> Failure | None:
-        try:
-            return await self.senders[to.channel](to.address, reply)
-        except Exception as error:  # left unsettled, the letter would be sent again after every lease
-            log.exception("A send on %s failed unexpectedly", to.channel)
-            return Failure(type(error).__name__, permanent=True)
+    async def _send(self, to: Address, letter: Letter) -> Failure | None:
+        outgoing = Outgoing(outbox.message_id(letter.id, letter.created_at), to, letter.reply, live=True)
+        return await sending.send(self.senders, outgoing, letter.tries)
 
     def _receipt(self, letter: Letter, failure: Failure | None) -> Receipt:
-        attempts = letter.attempts + 1
+        tries = letter.tries.after(failure)
         if failure is None:
-            return Receipt(letter.id, "sent", attempts)
-        log.warning("Outbox letter %d, attempt %d: %s", letter.id, attempts, failure.reason)
-        now = self._clock()
-        if failure.permanent or now - letter.created_at > GIVE_UP_AFTER:
-            return Receipt(letter.id, "failed", attempts, failure.reason)
-        wait = failure.retry_after or timedelta(seconds=min(2**letter.attempts, MAX_BACKOFF_S))
-        return Receipt(letter.id, "waiting", attempts, failure.reason, now + wait)
+            return Receipt(letter, "sent", tries)
+        now, wait = self._clock(), PATIENCE.wait(failure, tries)
+        if wait is None or now - letter.created_at > STALE_AFTER:
+            return Receipt(letter, "unknown" if tries.doubts else "failed", tries, failure.reason)
+        return Receipt(letter, "waiting", tries, failure.reason, now + wait)
 
     def _settle(self, connection: Connection, reports: list[_Report]) -> list[Parcel | None]:
         """Records the receipts, and leases what has queued up behind them."""

@@ -1,7 +1,7 @@
 """`bhumitra serve`: reads the settings, runs the service and says where it is."""
 
 import gc
-import gc
+import signal
 import socket
 import sys
 
@@ -46,8 +46,10 @@ class Server(uvicorn.Server):
     def _welcome(self) -> str:
         settings = self._settings
         telegram = "on" if settings.telegram_token else f"off (set {ENV_PREFIX}TELEGRAM_TOKEN)"
-        sms = "on" if settings.sms_secret else f"off (set {ENV_PREFIX}SMS_SECRET)"
-        gateway = "on" if settings.sms_gateway_url else f"off (set {ENV_PREFIX}SMS_GATEWAY_URL)"
+        hooks = ", ".join(each.path for each in self._service.sms.gateways if each.receives)
+        sms = f"on ({hooks})" if hooks else f"off (set {ENV_PREFIX}SMS_SECRET, or see docs/sms.md)"
+        way_out = self._service.sms.way_out
+        gateway = f"on ({way_out.name})" if way_out else f"off (set {ENV_PREFIX}SMS_GATEWAY_URL)"
         first = first_admin_path(self._service)
         desk = f"{first}  (works once: it makes the first admin)" if first else "/desk"
         return (
@@ -57,12 +59,12 @@ class Server(uvicorn.Server):
             f"  Telegram: {telegram}\n"
             f"  SMS:      {sms}\n"
             f"  SMS push: {gateway}\n"
-            f"  Database: {self._service.engine.url}"
+            f"  Database: {self._service.engine.url.set(query={})}"
         )
 
 
 def serve(host: str, port: int) -> None:
-    settings = _read_settings()
+    settings = read_settings()
     configure_logging(settings.log_level, settings.secrets())
     knowledge = load_knowledge()
     try:
@@ -71,11 +73,11 @@ def serve(host: str, port: int) -> None:
         raise SystemExit(f"{ENV_PREFIX}DATABASE_URL: the database cannot be opened: {error}") from None
     gc.freeze()  # or each full collection stalls every chat while it walks the libraries and models
     sys.setswitchinterval(THREAD_SWITCH_S)  # or each SQL call of a turn waits 5 ms behind an import
-    gc.freeze()  # else a collection walks every table and module, and holds a turn up for 100 ms
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # uvicorn raises it again once it has stopped
     Server(service, settings, host, port).run()
 
 
-def _read_settings() -> Settings:
+def read_settings() -> Settings:
     try:
         return Settings()
     except ValidationError as invalid:

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from secrets import token_urlsafe
 
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
@@ -23,6 +22,10 @@ from bot.channels.telegram.receiver import TelegramReceiver
 from bot.clock import Clock, system_clock
 from bot.courier import Courier
 from bot.desk import app as desk
+from bot.operations.metrics import Metrics, TimedTurns
+from bot.operations.resume import resume
+from bot.operations.retention import Retention
+from bot.peers import Alone, Peers
 from bot.reports.context import Context
 from bot.reports.entry import Reports
 from bot.reports.followup_queue import FollowupQueue
@@ -40,7 +43,6 @@ from bot.store.kvk_knowledge import KvkKnowledge
 from bot.store.reader import Reader
 from bot.store.writer import Writer
 from bot.training.workshop import Workshop
-from bot.turn import Turns
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +59,6 @@ class Service:
         self.knowledge = knowledge
         self.clock = clock
         self._sends = Background()
-        self.try_token = token_urlsafe(24)
         self.engine = open_database(settings.database_url)
         self.writer = Writer(self.engine)
         self.reader = Reader(self.engine)
@@ -70,7 +71,12 @@ class Service:
         channels = frozenset(channel for channel, route in routes.items() if route)
         context = Context(self.reader, self.writer, knowledge, self.kvk_knowledge, clock, channels)
         self._jobs = Jobs(self.engine)
-        self.turns = Turns(context, self.courier, Reminders(context, self._jobs))
+        is_sqlite = self.engine.dialect.name == "sqlite"
+        self.peers = (
+            Alone(self.engine, self._jobs) if is_sqlite else Peers(self.reader, self.writer, self._jobs)
+        )
+        self.try_token = self.peers.try_token
+        self.turns = TimedTurns(context, self.courier, Reminders(context, self._jobs))
         self.cards = CardReader()
         self.app = FastAPI(
             title="Bhumitra", lifespan=self._running, openapi_url=None, max_body_size=MAX_BODY_BYTES
@@ -79,12 +85,16 @@ class Service:
 
         self._telegram = self._add_telegram(settings)
         self.sms.mount(self.app, self.turns)
-        simulator = Simulator(self.turns, self.cards, self.try_token)
+        simulator = Simulator(self.turns, self.cards, self.reader, self.peers.opens_try)
         self.app.add_route("/try", simulator.page, ["GET"])
         self.app.add_route("/try/messages", simulator.receive, ["POST"])
         card = Route("/try/card", simulator.receive_card, methods=["POST"], max_body_size=MAX_CARD_BYTES)
         self.app.routes.append(card)
         self.app.add_route("/healthz", self._health, ["GET"])
+        if settings.metrics_token:
+            self.turns.metrics = Metrics(self.reader, clock, settings.metrics_token.get_secret_value())
+            self.app.add_route("/metrics", self.turns.metrics.page, ["GET"])
+        self.retention = Retention(context, settings.retention_days)
 
         self.reports = Reports(context, self._jobs, self.bot_name)
         queues = ReportQueue(context), FollowupQueue(context)
@@ -119,12 +129,16 @@ class Service:
         async with AsyncExitStack() as stack:
             stack.push_async_callback(self.writer.close)
             stack.push_async_callback(self.cards.close)
-            await stack.enter_async_context(self._jobs.running())  # before any turn, which may queue one
+            await stack.enter_async_context(self.peers.running())  # before any turn, which may queue one
+            await self.writer.run(resume, self._jobs, self.clock(), with_telegram=bool(self._telegram))
+            loops.start(self.retention.keep_purging())
             if self._telegram:
                 client, receiver = self._telegram
                 await stack.enter_async_context(client)
                 public_url = self.settings.public_url
-                loops.start(receiver.listen(public_url and public_url + TELEGRAM_WEBHOOK))
+                loops.start(
+                    receiver.listen(public_url and public_url + TELEGRAM_WEBHOOK, self.peers.when_eldest)
+                )
             stack.push_async_callback(self.sms.close)
             loops.start(self.courier.keep_sweeping())
             loops.start(self.pusher.keep_pushing())

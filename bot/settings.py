@@ -1,39 +1,33 @@
 """What an operator sets, in environment variables or a `.env` file."""
 
-import re
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, SecretStr
+from pydantic import BeforeValidator, Field, SecretStr, ValidationInfo, create_model, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-ENV_PREFIX = "BHUMITRA_"
+from bot.channels import gateways
+from bot.channels.gateway import ENV_PREFIX as ENV_PREFIX
+from bot.channels.gateway import BaseUrl, Options, PlainSecret
+
+if TYPE_CHECKING:
+    GatewayOptions = Options
+else:
+    GatewayOptions = create_model(
+        "Options", __base__=tuple(each.options_type for each in gateways.adapters())
+    )
 
 
 def _default_database_url() -> str:
     return f"sqlite:///{user_data_path('bhumitra', appauthor=False) / 'bhumitra.db'}"
 
 
-def _fits_telegram(secret: SecretStr) -> SecretStr:
-    if not re.fullmatch(r"[A-Za-z0-9_-]{1,256}", secret.get_secret_value()):
-        raise ValueError("Telegram takes 1 to 256 of the characters A-Z, a-z, 0-9, _ and -")
-    return secret
-
-
-def _base_url(url: str) -> str:
-    return str(HttpUrl(url)).rstrip("/")
-
-
-def _is_url(url: SecretStr) -> SecretStr:
-    HttpUrl(url.get_secret_value())
-    return url
-
-
-BaseUrl = Annotated[str, AfterValidator(_base_url)]
 LogLevel = Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(str.upper)]
 
 
-class Settings(BaseSettings):
+class Settings(BaseSettings, GatewayOptions):
+    """Each SMS gateway's settings are declared in its own file."""
+
     model_config = SettingsConfigDict(
         env_prefix=ENV_PREFIX,
         env_file=".env",
@@ -44,14 +38,26 @@ class Settings(BaseSettings):
     )
 
     database_url: str = Field(default_factory=_default_database_url, repr=False)
-    public_url: BaseUrl | None = None
     telegram_token: SecretStr | None = None
-    telegram_secret: Annotated[SecretStr, AfterValidator(_fits_telegram)] | None = None
+    telegram_secret: PlainSecret | None = None
     telegram_api_url: BaseUrl = "https://api.telegram.org"
-    sms_secret: SecretStr | None = None
-    sms_gateway_url: Annotated[SecretStr, AfterValidator(_is_url)] | None = None  # its query may hold a key
-    sms_gateway_token: SecretStr | None = None
+    sms_send_by: str | None = None
+    sms_keyword: Annotated[str, Field(pattern=r"^\S+$")] | None = None
+    sms_daily_parts: Annotated[int, Field(ge=1, le=10**9)] | None = None
+    sms_reply_percent: Annotated[int, Field(ge=0, le=99)] = 30
+    metrics_token: SecretStr | None = None
+    retention_days: Annotated[int, Field(ge=30, le=36_500)] = 180  # outlasts any repeated message
     log_level: LogLevel = "INFO"
+
+    @field_validator("sms_send_by")
+    @classmethod
+    def _one_way_out(cls, name: str | None, info: ValidationInfo) -> str | None:
+        able = [each.name for each in gateways.configured(info.data) if each.sends]
+        if name not in able and (name or len(able) > 1):
+            raise ValueError(
+                f"name one of the gateways that are set up to send: {', '.join(able) or 'none is'}"
+            )
+        return name
 
     def secrets(self) -> list[str]:
         """The values that no log may show."""

@@ -24,6 +24,7 @@ from bot.dialog.messages import (
     Medium,
     Message,
     Reply,
+    SaveAdvice,
     SetStopped,
     Text,
     no_kvk,
@@ -73,6 +74,7 @@ class Incoming(Struct, frozen=True):
     id: str  # the same each time that the channel delivers this message
     message: Received
     medium: Medium
+    before_card: bool = False  # the caption of a card that is yet to be read
     inline: bool = False  # the replies go in the caller's response, though the courier serves the channel
 
 
@@ -109,7 +111,9 @@ class Turns:
         return [self._dispatched(turn) for turn in await asyncio.gather(*map(self._write, batch))]
 
     def _write(self, incoming: Incoming) -> asyncio.Future[Turn]:
-        return self._shared.writer.write(self._answer, incoming, rescue=self._set_aside)
+        joins_two = isinstance(incoming.message, SharedContact)
+        contact = None if joins_two else incoming.sender.address
+        return self._shared.writer.write(self._answer, incoming, self._set_aside, contact)
 
     def _dispatched(self, turn: Turn) -> Turn:
         if turn.parcel:
@@ -165,6 +169,8 @@ class Turns:
             outcome = step(conversation.state, message, context)
             if channel == "sms":
                 outcome = robots.hush(connection, conversation, message, outcome, now)
+            if incoming.before_card:
+                outcome = _without_plan(outcome)
             conversation.state = outcome.state
             replies = effects.apply(connection, conversation, outcome, channel, self._reminders, now)
             if conversation.has_held and not error and SetStopped(True) not in outcome.effects:
@@ -183,6 +189,8 @@ class Turns:
                 picture = letters.after_turn(outcome.effects, context, conversation.contact.language)
             if picture and due_at:
                 drafts.append(outbox.picture(contact_id, picture, now))
+            elif picture:
+                drafts.append(Draft(contact_id, inbox.picture_key(key), picture, None))
             turns.append(Turn(replies, outcome.effects, outcome.toast, picture=picture, card_to_read=to_read))
 
         if entries:
@@ -256,6 +264,14 @@ def _heard(
                 "linked" if real and links.by_code(connection, conversation, code, now) else "bad_link"
             )
     return cast(Message, incoming.message)
+
+
+def _without_plan(outcome: Outcome) -> Outcome:
+    """The facts are kept, but a general dose must not go out just before the one that fits the card."""
+    others = tuple(each for each in outcome.effects if not isinstance(each, SaveAdvice))
+    if len(others) == len(outcome.effects):
+        return outcome
+    return structs.replace(outcome, replies=outcome.replies[:-1], effects=others)
 
 
 def _new_code() -> str:

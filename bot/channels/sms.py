@@ -106,7 +106,8 @@ class Sms:
         inline = gateway.replies_inline == "always" or (
             gateway.replies_inline == "unless_it_sends" and gateway is not self.way_out
         )
-        turn = await turns.take(Incoming(sender, sms.id, Text(self._unkeyed(sms.text)), "sms", inline))
+        message = Text(self._unkeyed(sms.text))
+        turn = await turns.take(Incoming(sender, sms.id, message, "sms", inline=inline))
         texts = [reply.text for reply in turn.replies] if inline else []
         if self.budget and texts and not turn.repeated:
             await self._writer.run(limits.count_sms, self._today(), sum(map(parts, texts)), True)

@@ -3,16 +3,17 @@
 from functools import partial
 from typing import Any
 
-from sqlalchemy import Connection, Row
+from msgspec import structs
+from sqlalchemy import Connection, Row, select
 
-from bot.courier import Failure
 from bot.reports.context import Context
-from bot.reports.pusher import Composed, Errand, Round, backoff, has_blocked_us
-from bot.reports.routes import Way, way_to
+from bot.reports.pusher import TELEGRAM_ATTEMPTS, Attempt, Composed, Errand, Round, begin, next_try
+from bot.reports.routes import Way, around_telegram, way_to
+from bot.sending import Failure
 from bot.store import contacts, outbox
 from bot.store import followups as stored
-from bot.store.contacts import Address
-from bot.store.outbox import LEASE, Draft
+from bot.store.outbox import Draft
+from bot.store.tables import contacts as contact_table
 from bot.store.tables.followups import followups
 
 
@@ -27,6 +28,9 @@ class FollowupQueue:
             query.limit(limit).with_for_update(of=followups, skip_locked=True)
         ).all():
             way = way_to(connection, row.contact_id, context.channels, own_first=row.reminder is None)
+            if row.attempts >= TELEGRAM_ATTEMPTS:
+                phone = connection.scalar(select(contact_table.c.phone).filter_by(id=row.contact_id))
+                way = around_telegram(way, phone, context.channels)
             if not stored.is_wanted(row, way.route == "stopped", now):
                 stored.drop(connection, row.id)
             elif way.to is None:
@@ -34,30 +38,31 @@ class FollowupQueue:
             elif way.to in taken:  # to the back, so that one farmer's many do not fill the next round
                 stored.update(connection, row.id, due_at=now)
             else:
-                stored.update(connection, row.id, leased=True, due_at=now + LEASE)
-                taken[way.to] = Errand(
-                    f"followup-{row.id}",
-                    partial(self._message, row, way),
-                    partial(self._settle, row, way.to),
-                )
+                attempt = begin(connection, followups, row, way.to, now)
+                settle = partial(self._settle, row, attempt)
+                taken[way.to] = Errand(attempt, partial(self._message, row, way), settle)
 
     def _message(self, row: Row[Any], way: Way) -> Composed:
         return Composed(stored.message(row, way.language, way.route == "sms", self._context.knowledge))
 
     def _settle(
-        self, row: Row[Any], to: Address, connection: Connection, composed: Composed, failure: Failure | None
+        self,
+        row: Row[Any],
+        attempt: Attempt,
+        connection: Connection,
+        composed: Composed,
+        failure: Failure | None,
     ) -> None:
-        now, attempts = self._context.clock(), row.attempts + 1
-        leased = followups.update().filter_by(id=row.id, leased=True)
-        if not connection.execute(leased.values(leased=False, due_at=now, attempts=attempts)).rowcount:
-            return  # it was replaced or deleted meanwhile
-        contact_id = contacts.load(connection, [to], now)[to].contact_id
+        now, tries = self._context.clock(), attempt.before.after(failure)
+        contacts.load(connection, [attempt.to], now)  # locked first, as in a turn
+        mine = select(followups).filter_by(id=row.id, sent_as=attempt.message_id).with_for_update()
+        if not ((current := connection.execute(mine).first()) and attempt.holds(current)):
+            return  # it was replaced, deleted or reported as failed meanwhile
+        stored.update(connection, row.id, leased=False, **structs.asdict(tries))
         if failure is None:
             stored.rest(connection, row.id, "sent")
             outbox.add(connection, [Draft(row.contact_id, None, composed.reply, None)], now)
-        elif has_blocked_us(to, failure):  # the next round finds another way, or holds it
-            contacts.save(connection, contact_id, blocked=True)
-        elif wait := backoff(failure, attempts):
-            stored.update(connection, row.id, due_at=now + wait)
+        elif due_at := next_try(connection, attempt.to, failure, tries, now):
+            stored.update(connection, row.id, due_at=due_at)
         else:
             stored.rest(connection, row.id, "held")

@@ -2,15 +2,20 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
+from datetime import date, datetime, timedelta
+from math import ceil
 from typing import get_args
 
 from sqlalchemy import Connection, distinct, func, select
 
+from bot.clock import IST
 from bot.reports import rows
 from bot.reports.context import BATCH_ROWS, PAGE_ROWS, Context
+from bot.reports.pusher import CLOSES
 from bot.reports.views import NotFound, Page, Route, SharedPhone, Totals, UploadRow, Verdict
 from bot.sheets import cells
 from bot.store import reports as stored
+from bot.store.limits import Budget
 from bot.store.tables.reports import reports, upload_rows
 
 MAX_VILLAGES = 10
@@ -39,6 +44,12 @@ class Preview:
         if not page.items:
             raise NotFound
         return page.items[0]
+
+    async def last_day(self, totals: Totals, budget: Budget | None) -> date | None:
+        """When the budget would let the last SMS go, behind all that wait. None if it sets no limit."""
+        if budget is None or not totals.sms_parts:
+            return None
+        return await self._context.reader.run(_last_day, totals, budget, self._context.clock())
 
     def refused(self, kvk_id: int, upload_id: int) -> Iterator[UploadRow]:
         """All of them, for a download. It blocks, so iterate in a thread."""
@@ -108,6 +119,22 @@ def _totals(connection: Connection, kvk_id: int, upload_id: int) -> Totals:
             routes[route] += count
             sms_parts += parts
     return Totals(dict(verdicts), dict(routes), sms_parts, _shared_phones(connection, upload_id))
+
+
+def _last_day(connection: Connection, totals: Totals, budget: Budget, now: datetime) -> date:
+    waiting = (
+        select(func.count(), func.coalesce(func.sum(upload_rows.c.sms_parts), 0))
+        .join_from(reports, upload_rows, upload_rows.c.report_id == reports.c.id)
+        .where(reports.c.due_at.is_not(None), upload_rows.c.verdict == "filed", upload_rows.c.route == "sms")
+    )
+    count, parts = connection.execute(waiting).one()
+    count, parts, now = count + totals.routes["sms"], parts + totals.sms_parts, now.astimezone(IST)
+
+    def messages_in(allowance: int) -> int:
+        return int(allowance * count // parts)
+
+    today = messages_in(budget.left_for_pushes(connection, now.date())) if now.time() < CLOSES else 0
+    return now.date() + timedelta(days=ceil(max(0, count - today) / max(1, messages_in(budget.push_parts))))
 
 
 def _shared_phones(connection: Connection, upload_id: int) -> list[SharedPhone]:

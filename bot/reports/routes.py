@@ -78,6 +78,13 @@ def _way(known: list[Row[Any]], phone: str | None, channels: Collection[Channel]
     return Way("held", language, reason="blocked" if any(each.blocked for each in known) else "no_route")
 
 
+def around_telegram(way: Way, phone: str | None, channels: Collection[Channel]) -> Way:
+    """By SMS if it can be, for a push that Telegram keeps failing."""
+    if way.route == "telegram" and phone and "sms" in channels:
+        return Way("sms", way.language, Address("sms", phone))
+    return way
+
+
 def messages(reports: Sequence[Report], ways: Sequence[Way], knowledge: Knowledge) -> list[Reply]:
     advices = iter(advise([report.field for report in reports if wants_plan(report)], knowledge))
     return [

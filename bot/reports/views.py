@@ -24,8 +24,9 @@ Route = Literal["telegram", "sms", "held", "stopped", "no_phone"]
 # "held": it is shown when the farmer writes or links.
 Status = Literal["waiting", "held", "sent", "failed", "cancelled"]
 Reason = Literal[
-    "no_route", "no_phone", "stopped", "blocked", "refused", "unreachable", "disowned", "deleted"
-]
+    "no_route", "no_phone", "stopped", "blocked", "refused", "unreachable", "disowned", "deleted",
+    "over_budget", "unconfirmed", "undelivered", "delivered",
+]  # fmt: skip
 Refusal = Literal[
     "wrong_state", "key_reused", "bad_values", "no_reason", "no_dose", "above_ceiling", "unchanged",
     "disowned",

@@ -8,13 +8,14 @@ from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 from itertools import groupby, islice, takewhile
 from operator import attrgetter
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct, structs
-from sqlalchemy import ColumnElement, Connection, Executable, bindparam, exists, select
+from sqlalchemy import ColumnElement, Connection, Executable, Row, bindparam, case, exists, select
 
 from bot.dialog.messages import Reply
+from bot.sending import Tries
 from bot.store.contacts import Address, Channel
 from bot.store.tables import contacts, outbox
 
@@ -36,7 +37,7 @@ class Draft(Struct, frozen=True):
 class Letter(Struct, frozen=True):
     id: int
     reply: Reply
-    attempts: int
+    tries: Tries
     created_at: datetime
 
 
@@ -49,18 +50,17 @@ class Parcel(Struct, frozen=True):
 
 
 class Receipt(Struct, frozen=True):
-    letter_id: int
-    status: Literal["waiting", "sent", "failed"]
-    attempts: int
+    letter: Letter
+    status: Literal["waiting", "sent", "failed", "unknown"]
+    tries: Tries
     reason: str | None = None
     due_at: datetime | None = None
 
 
 _UNSENT = (
     select(
-        *outbox.c[
-            "id", "contact_id", "priority", "reply", "attempts", "due_at", "leased_until", "created_at"
-        ],
+        *outbox.c["id", "contact_id", "priority", "reply", "created_at"],
+        *outbox.c["attempts", "doubts", "due_at", "leased_until"],
         *contacts.c["channel", "address"],
     )
     .join(contacts)
@@ -76,8 +76,39 @@ _DROP_PICTURES = outbox.delete().where(
     _IS_PICTURE,
     outbox.c.leased_until.is_(None),
 )
-_LEASE = outbox.update().where(outbox.c.id.in_(bindparam("ids"))).values(leased_until=bindparam("until"))
-_SETTLE = outbox.update().where(outbox.c.id == bindparam("letter_id")).values(leased_until=None)
+_STILL_FREE = (
+    select(outbox.c.id)
+    .where(
+        outbox.c.id.in_(bindparam("ids")),
+        outbox.c.due_at <= bindparam("now"),
+        outbox.c.leased_until.is_(None) | (outbox.c.leased_until <= bindparam("now")),
+    )
+    .with_for_update(skip_locked=True)
+)
+_LEASE = (
+    outbox.update()
+    .where(outbox.c.id.in_(_STILL_FREE))
+    .values(
+        leased_until=bindparam("until"),
+        doubts=outbox.c.doubts + case((outbox.c.leased_until.is_(None), 0), else_=1),  # it ran out mid-send
+    )
+    .returning(*outbox.c["id", "attempts", "doubts"])
+)
+# A server that took over has raised the doubts, and a failed delivery has emptied the due time.
+_SETTLE = (
+    outbox.update()
+    .where(
+        outbox.c.id == bindparam("letter_id"),
+        outbox.c.doubts == bindparam("doubts_before"),
+        outbox.c.due_at.is_not(None),
+    )
+    .values(leased_until=None)
+)
+
+
+def message_id(letter_id: int, created_at: datetime) -> str:
+    """A gateway drops an id that it has seen, and a row's own id can come again after a restore."""
+    return f"reply-{letter_id}-{int(created_at.timestamp() * 1000):x}"
 
 
 def picture(contact_id: int, reply: Reply, now: datetime, report_id: int | None = None) -> Draft:
@@ -99,6 +130,7 @@ def add(connection: Connection, drafts: Collection[Draft], now: datetime) -> Non
             "reply": msgspec.json.encode(draft.reply).decode(),
             "status": "waiting" if draft.due_at else "sent",
             "attempts": 0,
+            "doubts": 0,
             "created_at": now,
         }
         for draft in drafts
@@ -150,23 +182,51 @@ def _is_free(now: datetime) -> ColumnElement[bool]:
 def _lease(
     connection: Connection, letters_of: Executable, contact_ids: Collection[int], now: datetime
 ) -> dict[int, Parcel]:
-    parcels: dict[int, Parcel] = {}
+    fronts: dict[int, list[Row[Any]]] = {}
     unsent = connection.execute(letters_of, {"contact_ids": list(contact_ids)}).all()
     for (contact_id, _), queue in groupby(unsent, attrgetter("contact_id", "priority")):
         ready = takewhile(lambda row: row.due_at <= now and (row.leased_until or now) <= now, queue)
-        if contact_id not in parcels and (rows := list(islice(ready, LETTERS_PER_LEASE))):
-            letters = tuple(
-                Letter(row.id, msgspec.json.decode(row.reply, type=Reply), row.attempts, row.created_at)
-                for row in rows
-            )
+        if contact_id not in fronts and (rows := list(islice(ready, LETTERS_PER_LEASE))):
+            # A crash puts a whole parcel in doubt, so a last chance is taken alone.
+            in_doubt = any(row.doubts or row.leased_until for row in rows)
+            fronts[contact_id] = rows[:1] if in_doubt else rows
+    if not fronts:
+        return {}
+    ids = [row.id for rows in fronts.values() for row in rows]
+    leased = connection.execute(_LEASE, {"ids": ids, "now": now, "until": now + LEASE})
+    won = {row.id: Tries(row.attempts, row.doubts) for row in leased}
+    parcels = {}
+    for contact_id, rows in fronts.items():
+        if letters := tuple(
+            Letter(row.id, msgspec.json.decode(row.reply, type=Reply), won.pop(row.id), row.created_at)
+            for row in takewhile(lambda row: row.id in won, rows)
+        ):
             parcels[contact_id] = Parcel(contact_id, Address(rows[0].channel, rows[0].address), letters)
-    if ids := [letter.id for parcel in parcels.values() for letter in parcel.letters]:
-        connection.execute(_LEASE, {"ids": ids, "until": now + LEASE})
+    if won:  # another server got to the letters ahead of these
+        connection.execute(outbox.update().where(outbox.c.id.in_(won)).values(leased_until=None))
     return parcels
 
 
 def settle(connection: Connection, receipts: Iterable[Receipt]) -> None:
-    connection.execute(_SETTLE, [structs.asdict(receipt) for receipt in receipts])
+    rows = [
+        {
+            "letter_id": receipt.letter.id,
+            "doubts_before": receipt.letter.tries.doubts,
+            "status": receipt.status,
+            "reason": receipt.reason,
+            "due_at": receipt.due_at,
+            **structs.asdict(receipt.tries),
+        }
+        for receipt in receipts
+    ]
+    connection.execute(_SETTLE, rows)
+
+
+def undelivered(connection: Connection, letter_id: int, sent_as: str, reason: str) -> None:
+    created_at = connection.scalar(select(outbox.c.created_at).filter_by(id=letter_id))
+    if created_at and message_id(letter_id, created_at) == sent_as:
+        letter = outbox.update().filter_by(id=letter_id)
+        connection.execute(letter.values(status="failed", reason=reason, due_at=None, leased_until=None))
 
 
 def contacts_due(
@@ -197,4 +257,4 @@ def contacts_due(
 def release_leases(connection: Connection) -> None:
     """For a server that is alone and has just started: whoever held a lease is gone."""
     leased = outbox.c.due_at.is_not(None) & outbox.c.leased_until.is_not(None)
-    connection.execute(outbox.update().where(leased).values(leased_until=None))
+    connection.execute(outbox.update().where(leased).values(leased_until=None, doubts=outbox.c.doubts + 1))

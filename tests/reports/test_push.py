@@ -76,7 +76,7 @@ async def test_a_gateway_fault_is_tried_again_and_a_refusal_waits_for_staff(bot,
     assert await lab.outcomes() == [("sent", "sms"), ("failed", "refused")]
     assert await lab.deliveries.retry(lab.id, upload_id=upload.id) == 1
     await bot.pushed()
-    assert len(gateway.sent) == len(set(gateway.ids)) == 2
+    assert len(gateway.sent) == 2 and len(set(gateway.ids)) == 3  # only the staff's retry is a new message
 
 
 async def test_an_override_is_bounded_recorded_and_voided_by_a_new_card(bot, lab, gateway):

@@ -1,5 +1,6 @@
 """Serves the page and its messages. Its contacts are on channels of their own, apart from real farmers."""
 
+from collections.abc import Awaitable, Callable
 from secrets import token_urlsafe
 from typing import Annotated
 
@@ -8,17 +9,19 @@ from fastapi import HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse
 from jinja2 import Environment, PackageLoader
 from msgspec import Meta, Struct
+from sqlalchemy import Connection, select
 
 from bot.cards import MAX_BYTES, CardReader
-from bot.channels.guards import MAX_TEXT_CHARACTERS, is_secret, read_json, require_bearer
+from bot.channels.guards import MAX_TEXT_CHARACTERS, read_json
 from bot.channels.layout import button_rows
 from bot.dialog.messages import Attachment, Medium, Message, Reply, Tap, Text
 from bot.pictures import studio
+from bot.store import inbox, outbox
 from bot.store.contacts import Address
+from bot.store.reader import Reader
+from bot.store.tables import contacts
 from bot.turn import Incoming, Turns
 from bot.wording.sms import parts
-
-PICTURES_KEPT = 100
 
 Name = Annotated[str, Meta(pattern=r"^[0-9a-z]{1,40}$")]
 
@@ -35,19 +38,23 @@ class Sent(Struct, frozen=True):
 
 
 class Simulator:
-    def __init__(self, turns: Turns, cards: CardReader, token: str) -> None:
+    def __init__(
+        self, turns: Turns, cards: CardReader, reader: Reader, opens: Callable[[str], Awaitable[bool]]
+    ) -> None:
         self._turns = turns
         self._cards = cards
-        self._token = token
-        self._pictures: dict[str, str] = {}  # the words of the latest cards, by their message's id
+        self._opens = opens
+        self._reader = reader
         templates = Environment(loader=PackageLoader(__package__, "page"), autoescape=True)
         self._page = templates.get_template("page.html")
 
     async def page(self, request: Request) -> Response:
-        if not is_secret(request.query_params.get("token"), self._token):
+        if not await self._opens(request.query_params.get("token", "")):
             return PlainTextResponse("Open the link that `bhumitra serve` printed when it last started.", 403)
         if "picture" in request.query_params:
-            return await self._picture(request.query_params["picture"])
+            return await self._picture(
+                request.query_params.get("visitor", ""), request.query_params["picture"]
+            )
         nonce = token_urlsafe()
         policy = (
             f"default-src 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'; connect-src 'self'; "
@@ -64,14 +71,14 @@ class Simulator:
         )
 
     async def receive(self, request: Request) -> Response:
-        require_bearer(request, self._token)
+        await self._require_token(request)
         sent = await read_json(request, Sent)
         said = Tap(sent.text) if sent.tapped else Text(sent.text)
         return await self._take(sent, Attachment("card") if sent.attached else said)
 
     async def receive_card(self, request: Request) -> Response:
         """The body is the photo or PDF."""
-        require_bearer(request, self._token)
+        await self._require_token(request)
         try:
             sent = msgspec.convert({**request.query_params, "medium": "chat", "text": ""}, Sent)
         except msgspec.ValidationError as error:
@@ -83,17 +90,26 @@ class Simulator:
         self._turns.pace.require(sender)
         turn = await self._turns.take(Incoming(sender, sent.id, message, sent.medium))
         body = {"replies": [_shown(reply, sent.medium) for reply in turn.replies], "toast": turn.toast}
-        if turn.picture and turn.picture.picture:
-            self._pictures[sent.id], body["picture"] = turn.picture.picture, turn.picture.text
-            if len(self._pictures) > PICTURES_KEPT:
-                del self._pictures[next(iter(self._pictures))]
+        if turn.picture:
+            body["picture"] = turn.picture.text
         return Response(msgspec.json.encode(body), media_type="application/json")
 
-    async def _picture(self, message_id: str) -> Response:
-        """The page asks for it once the text is shown."""
-        if message_id not in self._pictures:
+    async def _picture(self, visitor: str, message_id: str) -> Response:
+        """The page asks for it once the text is shown, perhaps of another server."""
+        if not (words := await self._reader.run(_stored_picture, visitor, message_id)):
             return PlainTextResponse("No such picture.", 404)
-        return Response(await studio.png(self._pictures[message_id]), media_type="image/png")
+        return Response(await studio.png(words), media_type="image/png")
+
+    async def _require_token(self, request: Request) -> None:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not await self._opens(token):
+            raise HTTPException(401, "The bearer token is missing or wrong.", {"WWW-Authenticate": "Bearer"})
+
+
+def _stored_picture(connection: Connection, visitor: str, message_id: str) -> str | None:
+    contact_id = connection.scalar(select(contacts.c.id).filter_by(channel="try_chat", address=visitor)) or 0
+    stored = outbox.replies_to(connection, contact_id, inbox.picture_key(inbox.key(contact_id, message_id)))
+    return stored[0].picture if stored else None
 
 
 def _shown(reply: Reply, medium: Medium) -> dict[str, object]:

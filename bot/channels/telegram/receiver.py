@@ -14,8 +14,9 @@ from bot.channels.telegram.card_fetcher import CardFetcher
 from bot.channels.telegram.client import TelegramClient
 from bot.channels.telegram.updates import Update, translate
 from bot.dialog.messages import SetLanguage
+from bot.peers import Duty
 from bot.store.contacts import Address
-from bot.turn import Incoming, Turn, Turns
+from bot.turn import CardFile, Incoming, Turn, Turns
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +49,7 @@ class TelegramReceiver:
         await self._handle(await read_json(request, Update), can_refuse=True)
         return Response()
 
-    async def listen(self, webhook_url: str | None) -> None:
+    async def listen(self, webhook_url: str | None, on_one_server: Callable[[Duty], Awaitable[None]]) -> None:
         """Registers the webhook if there can be one, and polls if not."""
         username = await self._persist(self._client.username)
         await self._client.set_menus()
@@ -57,7 +58,7 @@ class TelegramReceiver:
             log.info("Telegram: @%s, by webhook", username)
         else:
             log.info("Telegram: @%s, by polling", username)
-            await self._poll()
+            await on_one_server(self._poll)
 
     async def _poll(self) -> None:
         """Leaves a registered webhook alone: a laptop with the live token must not unhook production."""
@@ -82,7 +83,8 @@ class TelegramReceiver:
                 self._turns.pace.require(sender)
             elif wait_s := self._turns.pace.reserve(sender):  # a poll confirms all of its updates or none
                 await asyncio.sleep(wait_s)
-            batch = [Incoming(sender, f"{update_id}:caption", each, "chat") for each in captions]
+            is_card = isinstance(message, CardFile)
+            batch = [Incoming(sender, f"{update_id}:caption", each, "chat", is_card) for each in captions]
             *before, turn = await self._turns.take_each(
                 [*batch, Incoming(sender, update_id, message, "chat")]
             )

@@ -48,6 +48,10 @@ REASONS: dict[Reason, str] = {
     "unreachable": N_("The network could not be reached"),
     "disowned": N_("The number's owner said “not me”"),
     "deleted": N_("The farmer deleted their data"),
+    "over_budget": N_("The day's SMS are used up. It goes on a later day"),
+    "unconfirmed": N_("The network gave no answer. It may have arrived"),
+    "undelivered": N_("It did not reach the phone"),
+    "delivered": N_("It reached the phone"),
 }
 REFUSALS: dict[Refusal, str] = {
     "wrong_state": N_("This has changed since you opened it. Go back and reload the page."),

@@ -44,12 +44,14 @@ async def preview(
     }
     if only:
         return show(request, "rows", upload=upload, only=only, page=pages[only])
+    totals = await reports.preview.totals(kvk_id, upload_id)
     gaps = [{gap.name for gap in row.sample.gaps if gap.cause == "missing"} for row in pages["send"].items]
     return show(
         request,
         "preview",
         upload=upload,
-        totals=await reports.preview.totals(kvk_id, upload_id),
+        totals=totals,
+        last_day=await reports.preview.last_day(totals, officer.service.sms.budget),
         pages=pages,
         columns=columns,
         fillable=FILLABLE,

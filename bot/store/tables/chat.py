@@ -26,6 +26,7 @@ contacts = Table(
     Column("language", Text),
     Column("stopped", Boolean, nullable=False),
     Column("blocked", Boolean, nullable=False, default=False),  # it refused a push and has not written since
+    Column("deletions", Integer),  # how often they have deleted their data, which a restore must not undo
     Column("created_at", Moment, nullable=False),
     UniqueConstraint("address", "channel"),
 )
@@ -116,9 +117,10 @@ outbox = Table(
     Column("report_id", Id, ForeignKey("reports.id", ondelete="SET NULL")),  # the report that this pushed
     Column("reply", Text, nullable=False),  # JSON
     Column("priority", Integer, nullable=False),  # the lowest goes first
-    Column("status", Text, nullable=False),  # waiting, sent or failed
+    Column("status", Text, nullable=False),  # waiting, sent, failed or unknown
     Column("reason", Text),  # why the last attempt failed
     Column("attempts", Integer, nullable=False),
+    Column("doubts", Integer, nullable=False),  # attempts whose outcome is unknown
     Column("due_at", Moment),  # empty once sent or failed
     Column("leased_until", Moment),
     Column("created_at", Moment, nullable=False),

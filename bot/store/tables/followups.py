@@ -32,6 +32,8 @@ followups = Table(
     Column("wakes_on", Date, index=True),  # set while it sleeps
     Column("status", Text, nullable=False),  # asleep, waiting, held or sent
     Column("attempts", Integer, nullable=False, default=0),
+    Column("doubts", Integer, nullable=False, default=0),  # attempts whose outcome is unknown
+    Column("sent_as", Text),  # the id by which a gateway knows it
     Column("due_at", Moment),  # set while it waits; during a send, the end of the lease
     Column("leased", Boolean, nullable=False, default=False),
     Index(None, "contact_id", "status"),

@@ -106,6 +106,8 @@ reports = Table(
     Column("detail", Text),
     Column("channel", Text),
     Column("attempts", Integer, nullable=False, default=0),
+    Column("doubts", Integer, nullable=False, default=0),  # attempts whose outcome is unknown
+    Column("sent_as", Text),  # the id by which a gateway knows it
     Column("due_at", Moment),  # set while it waits; during a send, the end of the lease
     Column("leased", Boolean, nullable=False, default=False),
     Column("sent_at", Moment),
@@ -122,12 +124,14 @@ reports = Table(
     Index("ix_reports_queue", "recipient", "id", sqlite_where=_DUE, postgresql_where=_DUE),
 )
 
+_BY_CODE_POINT = Text().with_variant(Text(collation="C"), "postgresql")
+
 # The words that a report is found by.
 report_terms = Table(
     "report_terms",
     metadata,
     Column("report_id", Id, ForeignKey("reports.id", ondelete="CASCADE"), primary_key=True),
-    Column("term", Text, primary_key=True),
+    Column("term", _BY_CODE_POINT, primary_key=True),  # so that a prefix is a range
     Column("kvk_id", Id, nullable=False),
     Index(None, "kvk_id", "term", "report_id"),
 )

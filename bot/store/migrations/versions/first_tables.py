@@ -19,6 +19,7 @@ def upgrade() -> None:
         sa.Column("language", sa.Text()),
         sa.Column("stopped", sa.Boolean(), nullable=False),
         sa.Column("blocked", sa.Boolean(), nullable=False),
+        sa.Column("deletions", sa.Integer()),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_contacts"),
         sa.UniqueConstraint("address", "channel", name="uq_contacts_address_channel"),
@@ -42,6 +43,30 @@ def upgrade() -> None:
     op.create_index("ix_login_attempts_address", "login_attempts", ["address"])
     op.create_index("ix_login_attempts_created_at", "login_attempts", ["created_at"])
     op.create_index("ix_login_attempts_username_hash", "login_attempts", ["username_hash"])
+    op.create_table(
+        "push_rounds",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("last_at", sa.DateTime()),
+        sa.PrimaryKeyConstraint("id", name="pk_push_rounds"),
+    )
+    op.create_table(
+        "restores", sa.Column("id", Id, nullable=False), sa.PrimaryKeyConstraint("id", name="pk_restores")
+    )
+    op.create_table(
+        "servers",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("beats", sa.BigInteger(), nullable=False),
+        sa.Column("try_token_hash", sa.Text(), nullable=False),
+        sa.Column("started_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name="pk_servers"),
+    )
+    op.create_table(
+        "sms_days",
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("parts", sa.Integer(), nullable=False),
+        sa.Column("pushed_parts", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("day", name="pk_sms_days"),
+    )
     op.create_table(
         "audit_trail",
         sa.Column("id", Id, nullable=False),
@@ -87,6 +112,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_farmers"),
     )
     op.create_index("ix_farmers_contact_id", "farmers", ["contact_id"])
+    op.create_table(
+        "idle_runs",
+        sa.Column("contact_id", Id, nullable=False),
+        sa.Column("length", sa.Integer(), nullable=False),
+        sa.Column("checksum", sa.BigInteger(), nullable=False),
+        sa.Column("repeats", sa.Integer(), nullable=False),
+        sa.Column("last_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["contact_id"], ["contacts.id"], name="fk_idle_runs_contact_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("contact_id", name="pk_idle_runs"),
+    )
     op.create_table(
         "inbox",
         sa.Column("key", sa.Text(), nullable=False),
@@ -339,6 +376,8 @@ def upgrade() -> None:
         sa.Column("detail", sa.Text()),
         sa.Column("channel", sa.Text()),
         sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("doubts", sa.Integer(), nullable=False),
+        sa.Column("sent_as", sa.Text()),
         sa.Column("due_at", sa.DateTime()),
         sa.Column("leased", sa.Boolean(), nullable=False),
         sa.Column("sent_at", sa.DateTime()),
@@ -487,6 +526,7 @@ def upgrade() -> None:
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("reason", sa.Text()),
         sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("doubts", sa.Integer(), nullable=False),
         sa.Column("due_at", sa.DateTime()),
         sa.Column("leased_until", sa.DateTime()),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -531,7 +571,7 @@ def upgrade() -> None:
     op.create_table(
         "report_terms",
         sa.Column("report_id", Id, nullable=False),
-        sa.Column("term", sa.Text(), nullable=False),
+        sa.Column("term", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False),
         sa.Column("kvk_id", Id, nullable=False),
         sa.ForeignKeyConstraint(
             ["report_id"], ["reports.id"], name="fk_report_terms_report_id", ondelete="CASCADE"
@@ -570,6 +610,8 @@ def upgrade() -> None:
         sa.Column("wakes_on", sa.Date()),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("doubts", sa.Integer(), nullable=False),
+        sa.Column("sent_as", sa.Text()),
         sa.Column("due_at", sa.DateTime()),
         sa.Column("leased", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
