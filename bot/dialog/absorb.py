@@ -40,10 +40,12 @@ def absorb(heard: Heard, scene: Scene, asked: str) -> tuple[Draft | None, list[s
     if loose and (readings or "area_acre" not in facts) and not heard.is_a_story:
         notes.append(say("I left out {value}: I could not tell what it stands for.", value=loose[0].value))
 
-    unsure = tuple(name for name in _CONFIRMED if name in facts and heard.is_a_story)
+    unsure = tuple(
+        name for name in _CONFIRMED if (heard.is_a_story if name in facts else name in draft.unsure)
+    )
     whole = {*facts, *(doubt or ())[:1]} >= _A_WHOLE_FIELD
     if draft.advised and whole:  # a new field must not inherit the card of the last one
-        draft = Draft(language=draft.language)
+        draft, unsure = Draft(language=draft.language), tuple(name for name in unsure if name in facts)
     elif asked == "plot" and (facts or readings):
         draft = next_season(draft)
     draft = _with_facts(draft, facts, asked)

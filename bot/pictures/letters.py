@@ -10,7 +10,7 @@ from advisory.knowledge import Knowledge
 from advisory.suitability import UNSUITABLE
 from advisory.units import as_readings
 from bot.clock import IST
-from bot.dialog.card_questions import in_order
+from bot.dialog.card_checks import in_order
 from bot.dialog.messages import Context, Effect, Reply, SaveAdvice
 from bot.dialog.reports import wants_plan
 from bot.pictures.words import plan_card
