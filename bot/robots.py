@@ -26,10 +26,9 @@ def hush(
 
 def _leads_on(before: State, text: str, outcome: Outcome) -> bool:
     effects, after, word = set(map(type, outcome.effects)), outcome.state, text.strip()
-    if ShowReport in effects:
+    if ShowReport in effects or (word.isdecimal() and len(word) <= 2):  # no robot picks from a menu
         return True
     if NotUnderstood in effects:
         return False
-    chosen = word.isdecimal() and len(word) <= 2 and 1 <= int(word) <= len(before.choices)
     turned = len(after.pages) < len(before.pages)
-    return chosen or turned or after.draft != before.draft
+    return turned or after.draft != before.draft

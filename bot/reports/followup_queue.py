@@ -10,8 +10,8 @@ from bot.reports.context import Context
 from bot.reports.pusher import TELEGRAM_ATTEMPTS, Attempt, Composed, Errand, Round, begin, next_try
 from bot.reports.routes import Way, around_telegram, way_to
 from bot.sending import Failure
-from bot.store import contacts, outbox
 from bot.store import followups as stored
+from bot.store import outbox
 from bot.store.outbox import Draft
 from bot.store.tables import contacts as contact_table
 from bot.store.tables.followups import followups
@@ -54,7 +54,6 @@ class FollowupQueue:
         failure: Failure | None,
     ) -> None:
         now, tries = self._context.clock(), attempt.before.after(failure)
-        contacts.load(connection, [attempt.to], now)  # locked first, as in a turn
         mine = select(followups).filter_by(id=row.id, sent_as=attempt.message_id).with_for_update()
         if not ((current := connection.execute(mine).first()) and attempt.holds(current)):
             return  # it was replaced, deleted or reported as failed meanwhile

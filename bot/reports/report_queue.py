@@ -67,7 +67,6 @@ class ReportQueue:
         failure: Failure | None,
     ) -> None:
         now, to, tries = self._context.clock(), attempt.to, attempt.before.after(failure)
-        contact_id = contacts.load(connection, [to], now)[to].contact_id  # locked first, as in a turn
         mine = select(reports).filter_by(id=row.id, sent_as=attempt.message_id).with_for_update()
         if (current := connection.execute(mine).first()) is None:
             return  # the gateway has reported a failure already
@@ -84,6 +83,7 @@ class ReportQueue:
             stored.mark_sent(connection, row.id, to.channel, now)
         elif current.reason != "delivered":
             return
+        contact_id = contacts.load(connection, [to], now)[to].contact_id
         drafts = [Draft(contact_id, None, composed.reply, None, report_id=row.id)]
         if composed.picture:
             drafts.append(outbox.picture(contact_id, composed.picture, now, row.id))

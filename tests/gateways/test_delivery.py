@@ -162,7 +162,6 @@ async def test_a_robot_is_left_unanswered_and_a_farmer_is_not(bot):
         "help",
         "STOP",
         "Your rice order has shipped",
-        "0",
     )
     for number, text in enumerate(robots):
         for start, sender in (((), phone(number)), (("English", RICE), phone(50 + number))):
