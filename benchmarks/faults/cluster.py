@@ -42,10 +42,13 @@ class Cluster:
             shutil.chown(self._folder, "nobody")
             self._options["user"] = "nobody"
         (self._folder / "password").write_text(self._password)
+        # Sorted by a language's rules, as most installations are.
         initdb = (
             f"{programs()}/initdb -D data -U bhumitra -A password --pwfile password -E UTF8 --no-locale -N"
         )
-        subprocess.run(initdb.split(), check=True, **self._options)
+        subprocess.run(
+            [*initdb.split(), "--locale-provider=icu", "--icu-locale=en-US"], check=True, **self._options
+        )
         self.start()
         return self
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import socket
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 from datetime import timedelta
@@ -10,6 +9,7 @@ from typing import Any
 
 from dbos import DBOS, DBOSClient, EnqueueOptions
 from sqlalchemy import Connection, Engine
+from sqlalchemy.exc import OperationalError
 
 from bot.background import Background
 
@@ -20,6 +20,8 @@ QUEUES = ("small", "large")  # so that a walk-in farmer never waits behind a dis
 TRAINING = "training"  # minutes of work, which no sheet should wait behind
 TIMED = "timed"
 ATTEMPTS = 5
+CONNECTIONS = 5
+OUTAGE_PAUSE_S = 1.0
 
 Job = Callable[[int], Coroutine[Any, Any, None]]
 
@@ -65,26 +67,40 @@ class Jobs:
         for queue in (*QUEUES, TRAINING):
             DBOS.wake_queue(queue)
 
+    async def executors(self) -> set[str]:
+        """The servers, living or dead, that have a job under way."""
+        pending = await asyncio.to_thread(
+            DBOS.list_workflows, status="PENDING", load_input=False, load_output=False
+        )
+        return {each.executor_id for each in pending if each.executor_id}
+
+    async def recover(self, dead: set[str]) -> None:
+        """Queues their jobs again: once, however many servers ask."""
+        if dead:
+            await asyncio.to_thread(DBOS.recover_workflows, list(dead))
+
     @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
+    async def running(self, executor_id: str) -> AsyncIterator[None]:
         self._loop = asyncio.get_running_loop()
         try:
-            await asyncio.to_thread(self._launch)
+            await asyncio.to_thread(self._launch, executor_id)
             yield
         finally:
             self._stopping = True
             await self._running.stop()
             await asyncio.to_thread(DBOS.destroy, destroy_registry=True)
 
-    def _launch(self) -> None:
+    def _launch(self, executor_id: str) -> None:
         url = self._engine.url.render_as_string(hide_password=False)
-        alone = self._engine.dialect.name == "sqlite"
         DBOS(
             config={
                 "name": "bhumitra",
                 "system_database_url": url,
                 "application_version": APPLICATION_VERSION,
-                "executor_id": "only" if alone else socket.gethostname(),
+                "executor_id": executor_id,
+                "run_migrations": False,  # done below, since the queues must be there at the launch
+                "use_listen_notify": False,  # no job waits for a message
+                "sys_db_pool_size": CONNECTIONS,
                 "log_level": "WARNING",
                 "notification_listener_polling_interval_sec": 0.1,  # a shutdown waits for it
             }
@@ -100,7 +116,7 @@ class Jobs:
     def _define(self, name: str, job: Job, give_up: Job) -> None:
         @DBOS.step(name=f"{name}_step", retries_allowed=True, max_attempts=ATTEMPTS)
         def attempt(row_id: int) -> None:
-            self._on_loop(job(row_id))
+            self._on_loop(_outlasting_outages(job, row_id))
 
         @DBOS.workflow(name=name)
         def workflow(row_id: int) -> None:
@@ -108,7 +124,7 @@ class Jobs:
                 attempt(row_id)
             except Exception:
                 log.exception("The job %s failed for row %d", name, row_id)
-                self._on_loop(give_up(row_id))
+                self._on_loop(_outlasting_outages(give_up, row_id))
             DBOS.run_step({"name": "purge"}, _purge_finished)
 
     def _on_loop(self, work: Coroutine[Any, Any, None]) -> None:
@@ -126,6 +142,16 @@ class Jobs:
 
         if not asyncio.run_coroutine_threadsafe(watched(), self._loop).result():
             raise SystemExit  # ends this thread, and leaves the job for the next start
+
+
+async def _outlasting_outages(job: Job, row_id: int) -> None:
+    """A full disk or a database that is down is no fault of the job, and costs it no attempt."""
+    while True:
+        try:
+            return await job(row_id)
+        except OperationalError as error:
+            log.warning("A job waits for the database: %s", error.orig)
+        await asyncio.sleep(OUTAGE_PAUSE_S)
 
 
 def _purge_finished() -> None:

@@ -5,21 +5,34 @@ from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
-from sqlalchemy import Connection, Engine, QueuePool, create_engine, event
+from sqlalchemy import Connection, Engine, QueuePool, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
+
+from bot.store import postgres
 
 BUSY_TIMEOUT_MS = 5000
 MAX_EXTRA_CONNECTIONS = 45  # more than the threads that read, so the writer always gets one
 
 
 def open_database(url: str) -> Engine:
-    engine = create_engine(url, hide_parameters=True, poolclass=QueuePool, max_overflow=MAX_EXTRA_CONNECTIONS)
-    if engine.dialect.name == "sqlite":
-        _create_private_file(engine.url.database)
-        event.listen(engine, "connect", _make_durable)
-        event.listen(engine, "begin", _begin_immediate)
-    with engine.begin() as connection:
+    engine = connect(url)
+    with engine.begin() as connection:  # holds the write lock, so servers that start together take turns
         command.upgrade(migration_config(connection), "head")
+    return engine
+
+
+def connect(url: str) -> Engine:
+    """A transaction holds the one write lock, unless it has the execution option `reading` or `contacts`."""
+    parsed = make_url(url)
+    options = {"hide_parameters": True, "poolclass": QueuePool, "max_overflow": MAX_EXTRA_CONNECTIONS}
+    if parsed.get_backend_name() in ("postgresql", "postgres"):
+        return postgres.create(parsed, **options)
+    if parsed.get_backend_name() != "sqlite":
+        raise ArgumentError("the URL must start with sqlite:// or postgresql://")
+    _create_private_file(parsed.database)
+    engine = create_engine(parsed, **options)
+    event.listen(engine, "connect", _make_durable)
+    event.listen(engine, "begin", _begin_immediate)
     return engine
 
 

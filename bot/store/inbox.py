@@ -25,6 +25,11 @@ def key(contact_id: int, message_id: str) -> str:
     return f"{contact_id}:{message_id}"
 
 
+def picture_key(key: str) -> str:
+    """Under which the outbox keeps a picture that the sender will fetch."""
+    return f"picture:{key}"
+
+
 def seen(connection: Connection, keys: list[str]) -> set[str]:
     return set(connection.scalars(_SEEN, {"keys": keys}))
 

@@ -59,7 +59,7 @@ async def test_links_and_sessions_expire(bot, admin, stranger):
 async def test_no_secret_is_stored(bot, admin):
     link = await admin.secret("/desk/admin/kvks")
     key = await admin.secret("/desk/admin/keys", name="Lab")
-    stored = b"".join(path.read_bytes() for path in bot.database.parent.glob("bhumitra.db*"))
+    stored = str(bot.everything()).encode()
     assert b"$argon2id$" in stored
     for secret in (PASSWORD, key, link.split("/")[-1], admin.cookies["desk_session"]):
         assert secret.encode() not in stored

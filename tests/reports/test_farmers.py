@@ -83,8 +83,7 @@ async def test_deleting_leaves_a_stop_the_duplicate_check_and_the_lab_record(bot
     ]
     assert set(bot.column("SELECT message FROM inbox")) == {"null"}
     assert bot.column("SELECT stopped FROM contacts") == [1]
-    tables = bot.column("SELECT name FROM sqlite_master WHERE type = 'table'")
-    assert [each for each in tables if phone(1)[3:] in str(bot.rows(f"SELECT * FROM {each}"))] == ["contacts"]
+    assert [table for table, rows in bot.everything().items() if phone(1)[3:] in rows] == ["contacts"]
     (report,) = await lab.reports()
     assert (report.sample.name, report.sample.phone) == ("Murugan 1", None)
     await lab.send(sample(1))

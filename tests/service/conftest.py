@@ -33,10 +33,11 @@ async def gateway():
 
 
 @pytest.fixture
-async def harness(tmp_path, knowledge, telegram):
+async def harness(database_url, knowledge, telegram, monkeypatch):
     """The service, not yet started: `await harness.start(setting=value)`."""
+    monkeypatch.setattr("bot.courier.LULL_TRIES", 0)  # a test keeps the process too busy for a lull
     async with aiohttp.ClientSession() as http:
-        harness = Harness(tmp_path / "bhumitra.db", knowledge, telegram, http)
+        harness = Harness(database_url, knowledge, telegram, http)
         yield harness
         await harness.stop()
 

@@ -3,9 +3,12 @@
 import asyncio
 import sqlite3
 import time
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
 from itertools import count
+from pathlib import Path
+
+import psycopg
 
 from bot.server import Server
 from bot.service import Service
@@ -21,7 +24,7 @@ RICE = "rice thanjavur samba irrigated transplanted clay 2 acre ph 7.2 ec 0.3 n 
 async def until(condition, timeout_s=20):
     async with asyncio.timeout(timeout_s):
         while not condition():
-            await asyncio.sleep(0.005)
+            await asyncio.sleep(0.01)
 
 
 class Clock:
@@ -36,13 +39,12 @@ class Clock:
 
 
 class Harness:
-    def __init__(self, database, knowledge, telegram, http):
-        self.database = database
+    def __init__(self, database_url, knowledge, telegram, http):
         self.telegram = telegram
         self.http = http
         self.clock = Clock()
         self.settings = {
-            "database_url": f"sqlite:///{database}",
+            "database_url": database_url,
             "public_url": "https://kvk.example",
             "telegram_token": TOKEN,
             "telegram_secret": TELEGRAM_SECRET,
@@ -51,7 +53,14 @@ class Harness:
         }
         self._knowledge = knowledge
         self._serving = None
+        self._connection = None
         self._sms_ids = count()
+
+    @property
+    def database(self):
+        """The SQLite file, or None on PostgreSQL."""
+        _, is_sqlite, path = self.settings["database_url"].partition("sqlite:///")
+        return Path(path) if is_sqlite else None
 
     async def start(self, **changes):
         """Starts the service, or restarts it on the same database."""
@@ -61,16 +70,23 @@ class Harness:
         self.service = Service(settings, self._knowledge, self.clock)
         self._server = Server(self.service, settings, "127.0.0.1", 0)
         self._server.capture_signals = nullcontext
+        self._stopping = asyncio.Event()
+        self._server.main_loop = self._stopping.wait  # its own looks up only ten times a second
         self._serving = asyncio.create_task(self._server.serve())
-        await until(lambda: self._server.started)
+        await until(lambda: self._server.started or self._serving.done())
         self.url = self._server.url
         return self
 
     async def stop(self):
         if self._serving:
-            self._server.should_exit = True
+            self._stopping.set()
             await self._serving
             self._serving = None
+        self.disconnect()
+
+    def disconnect(self):
+        if self._connection:
+            self._connection = self._connection.close()
 
     async def post(self, path, headers=None, **body):
         async with self.http.post(self.url + path, headers=headers, **body) as response:
@@ -138,8 +154,24 @@ class Harness:
         await self.none_in_flight()
 
     def rows(self, query, *parameters):
-        with closing(sqlite3.connect(self.database, isolation_level=None)) as connection:
-            return connection.execute(query, parameters).fetchall()
+        if self.database:
+            self._connection = self._connection or sqlite3.connect(self.database, isolation_level=None)
+            return self._connection.execute(query, parameters).fetchall()
+        if not self._connection or self._connection.closed:
+            options = "-c search_path=public,dbos"
+            self._connection = psycopg.connect(
+                self.settings["database_url"], autocommit=True, options=options
+            )
+        cursor = self._connection.execute(query.replace("%", "%%").replace("?", "%s"), parameters)
+        return cursor.fetchall() if cursor.description else []
+
+    def everything(self):
+        """Each table's rows, as text."""
+        listed = "SELECT tablename FROM pg_tables WHERE schemaname IN ('public', 'dbos')"
+        tables = self.column(
+            "SELECT name FROM sqlite_master WHERE type = 'table'" if self.database else listed
+        )
+        return {table: str(self.rows(f"SELECT * FROM {table}")) for table in tables}
 
     def column(self, query, *parameters):
         return [value for (value,) in self.rows(query, *parameters)]
@@ -152,8 +184,15 @@ class Harness:
         return self.column(query, str(address))[0]
 
     @contextmanager
-    def database_fault(self):
-        """Every turn meets an OperationalError at its last write, as on a full disk."""
-        self.rows("CREATE TRIGGER fault BEFORE INSERT ON outbox BEGIN SELECT abs(-9223372036854775808); END")
+    def database_fault(self, table="outbox", outage=True):
+        """Every insert fails: as on a full disk, or else as if its row were at fault."""
+        trigger = f"CREATE TRIGGER fault BEFORE INSERT ON {table}"
+        if self.database:
+            failing = "abs(-9223372036854775808)" if outage else "raise(ABORT, 'no')"
+            self.rows(f"{trigger} BEGIN SELECT {failing}; END")
+        else:
+            body = f"BEGIN RAISE {'disk_full' if outage else 'check_violation'}; END"
+            self.rows(f"CREATE FUNCTION fault() RETURNS trigger LANGUAGE plpgsql AS '{body}'")
+            self.rows(f"{trigger} EXECUTE FUNCTION fault()")
         yield
-        self.rows("DROP TRIGGER fault")
+        self.rows("DROP TRIGGER fault" if self.database else "DROP FUNCTION fault CASCADE")

@@ -92,8 +92,8 @@ async def test_a_repeat_within_one_commit_gets_the_same_replies(bot):
 async def test_an_effect_that_cannot_be_stored_leaves_no_part_of_its_turn(bot):
     await bot.say(1, "/start", "English")
     state = bot.state(1)
-    bot.rows("CREATE TRIGGER no BEFORE INSERT ON advice BEGIN SELECT raise(ABORT, 'no'); END")
-    assert await bot.say(1, RICE) == [apology("en")]
+    with bot.database_fault("advice", outage=False):
+        assert await bot.say(1, RICE) == [apology("en")]
     assert [bot.count(table) for table in TABLES] == [0, 0, 0, 0]
     assert bot.state(1) == state
 

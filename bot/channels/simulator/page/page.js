@@ -95,7 +95,7 @@ class Phone {
   showPicture(id, caption) {
     const image = Object.assign(new Image(), { alt: caption, className: "picture" });
     image.addEventListener("error", () => image.remove());
-    image.src = `try?${new URLSearchParams({ token, picture: id })}`;
+    image.src = `try?${new URLSearchParams({ token, visitor, picture: id })}`;
     this.log.append(image);
   }
 
