@@ -35,7 +35,7 @@ class CardReader:
         try:
             async with self._turn, asyncio.timeout(self._timeout_s):
                 return await self._ask_worker(data)
-        except (OSError, EOFError) as error:  # a timeout is an OSError
+        except (OSError, EOFError, msgspec.DecodeError) as error:  # a timeout is an OSError
             log.warning("The card reader gave no answer: %s", type(error).__name__)
             return CardRead(failure="busy")
         finally:

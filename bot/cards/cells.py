@@ -1,6 +1,6 @@
 """Pieces of text with their places on a page, and the rows and columns that they stand in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import median
 
 import numpy as np
@@ -14,7 +14,9 @@ Floats = NDArray[np.float64]
 
 LEGIBLE = 0.85
 # A number that opens a cell, and is neither a range, a date nor a ratio. A point often blurs into a comma.
-_VALUE = regex.compile(r"[:=|]? ?(\d+(?:[.,]\d+)?)(?![\d.,/:]| ?[-–—~] ?\d| \d| to )")
+_VALUE = regex.compile(
+    r"[:=|]? ?(\d+[.,]\d+|\d+(?! \d))(?![\d.,/:]| ?[-–—~] ?\d| to |\p{L}+\d|[a-z]\b| \d+[.,]\d)"
+)
 _DECIMAL_COMMA = regex.compile(r",(?=\d\d?$)")
 _SAME_ROW = 0.4  # of the text's height
 
@@ -59,7 +61,9 @@ def in_columns(cells: Sequence[Cell]) -> list[list[Cell]]:
     """The fullest first."""
     columns, left = [], list(cells)
     while left:
-        columns.append(max(([cell for cell in left if cell.overlaps(seed)] for seed in left), key=len))
+        near = max(([cell for cell in left if cell is seed or cell.overlaps(seed)] for seed in left), key=len)
+        typical = sorted(near, key=lambda cell: cell.left + cell.right)[len(near) // 2]
+        columns.append([cell for cell in left if cell is typical or cell.overlaps(typical)])
         left = [cell for cell in left if cell not in columns[-1]]
     return columns
 
@@ -86,7 +90,7 @@ def _lined_up(edges: Floats, across: Floats, height: float, steepest: float) -> 
         return float(np.maximum(0, 1 - apart**2 / 4).sum())
 
     span = np.ptp(across) + height
-    trials = (
+    trials: Iterator[Floats] = (
         (edges - slope * across) / (1 + taper * across / span)
         for slope in np.linspace(-steepest, steepest, 17)
         for taper in np.linspace(-0.2, 0.2, 17)

@@ -15,7 +15,10 @@ from bot.dialog.hearing.spelling import recognise
 from bot.dialog.hearing.values import label_of
 from bot.wording.tokens import tokenise
 
-_BRACKETED = regex.compile(r"\(([A-Za-z][A-Za-z\d₂₅]{0,3})\)\W*$")
+# In its own case: "(p)" is what is left of "(pH)".
+_BRACKETED = regex.compile(r"\((pH|EC|OC|[NPKSB]|Zn|Fe|Mn|Cu|P[2₂][O0][5₅]|K[2₂][O0])\)\W*$")
+_LABEL_SCORE = 0.75  # a word that we know is its own evidence
+_LETTER_SCORE = 0.95
 _INLINE = regex.compile(r"(?P<label>.*?[\p{L}\p{M})])(?: ?[:=] ?| - | )(?P<value>\d[\d.,]*(?:$|[ %\p{L}].*))")
 _RIVAL = 0.7  # a second column of numbers this full could be the values as well
 
@@ -33,10 +36,13 @@ Entries = dict[Parameter, Entry]
 def label_text(cell: Cell) -> str:
     """Of a Tamil or Marathi label in a photo, only a bracketed symbol is real."""
     bracketed = _BRACKETED.search(cell.text)
-    return cell.text if cell.score >= LEGIBLE else bracketed[1] if bracketed else ""
+    is_a_word = cell.score >= _LABEL_SCORE and regex.search(r"[a-z]{4}", cell.text)
+    return cell.text if cell.score >= LEGIBLE or is_a_word else bracketed[1] if bracketed else ""
 
 
 def parameter_in(cell: Cell) -> Parameter | None:
+    if len(cell.text) < 3 and (cell.score < _LETTER_SCORE or cell.text.endswith(".")):
+        return None  # "S." is a blurred row number
     bracketed = _BRACKETED.search(cell.text)
     return (bracketed and _named(bracketed[1])) or _named(label_text(cell))
 
@@ -63,13 +69,13 @@ def count_values(entries: Entries) -> int:
 
 
 def value_column(numbers: Sequence[Cell]) -> list[Cell]:
-    first, second, *_ = *in_columns(numbers), [], []
-    return first if len(second) < _RIVAL * len(first) else []
+    columns = [*in_columns(numbers), [], []]
+    return columns[0] if len(columns[1]) < _RIVAL * len(columns[0]) else []
 
 
 def _beside(rows: Sequence[Row], numbers: set[Cell]) -> Entries:
     after = {
-        label: list(takewhile(lambda cell: parameter_in(cell) in (None, parameter), row[at + 1 :]))  # noqa: B023
+        label: list(takewhile(lambda cell: parameter_in(cell) in (None, parameter), row[at + 1 :]))
         for row in rows
         for at, label in enumerate(row)
         if (parameter := parameter_in(label))
@@ -78,6 +84,7 @@ def _beside(rows: Sequence[Row], numbers: set[Cell]) -> Entries:
     for labels in in_columns(list(after)):
         column = value_column([cell for label in labels for cell in after[label] if cell in numbers])
         table: Entries = {}
+        valued: list[Parameter] = []
         for label in labels:
             touching = [
                 cell
@@ -85,8 +92,11 @@ def _beside(rows: Sequence[Row], numbers: set[Cell]) -> Entries:
                 if cell in numbers and cell.left < label.right + label.height
             ]
             values = [cell for cell in after[label] if cell in column] or touching
-            if (name := parameter_in(label)) and not (name in table and table[name].value):
-                table[name] = Entry(values[0] if len(values) == 1 else None, [label, *after[label]])
+            name = parameter_in(label)
+            if name and (values or name not in table):
+                is_sole = len(values) == 1 and name not in valued
+                table[name] = Entry(values[0] if is_sole else None, [label, *after[label]])
+                valued += [name] * len(values)
         # A table that repeats a label gives doses, not results.
         if len(table) > 1 and count_values(table) and not table.keys() & entries.keys():
             entries |= table

@@ -1,7 +1,7 @@
 """What the card reader takes on. Past these it answers "too_big" or "busy"."""
 
 MAX_BYTES = 20_000_000  # the most that Telegram lets a bot download
-MAX_PIXELS = 110_000_000  # a 108-megapixel phone camera
+MAX_PIXELS = 50_000_000  # as decoded; a larger JPEG is decoded at a smaller scale
 MAX_PAGES = 10
 MAX_CARDS_IN_HAND = 8  # the one being read and those that wait
 TIMEOUT_S = 30  # for one card, from when its turn comes

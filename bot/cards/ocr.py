@@ -17,16 +17,18 @@ from bot.cards.limits import MAX_CELLS
 Pixels = NDArray[Any]
 
 SURE = 0.9  # the least confidence in any digit of a value
-POINT_HINT = 0.02  # a whole number is doubted if the model gave a point or a gap in it this much
+POINT_HINT = 0.02  # the model's chance of a point, above which a whole number is doubted
+POINT_GAP, GAP_BESIDE_A_ONE = 0.36, 0.08  # of the digits' height: room for a point that has faded
 _LINE_HEIGHT, _WIDEST_LINE = 48, 1600  # pixels, as the model reads them
-_FEWEST_CELLS = 6
+_FEWEST_CELLS, _NARROWEST_PAGE = 6, 100
 _SAMPLE = 20  # boxes that decide which way is up
 
 
 class _Line(NamedTuple):
     text: str
     scores: list[float]  # for each character
-    point_hint: float
+    starts: list[float]  # where each character is, as a share of the line
+    may_lack_a_point: bool  # the line opens with digits that may have had one between them
 
     @property
     def score(self) -> float:
@@ -34,6 +36,8 @@ class _Line(NamedTuple):
 
 
 def cells_in(image: Image.Image) -> list[Cell]:
+    if min(image.size) < _NARROWEST_PAGE:
+        return []
     pixels, boxes = _upright(np.asarray(image.convert("L").convert("RGB")))
     if not _FEWEST_CELLS <= len(boxes) <= MAX_CELLS:
         return []
@@ -53,13 +57,18 @@ def _is_sure(line: _Line, pixels: Pixels, box: Pixels) -> bool:
     number = leading_number(line.text)
     if number is None:
         return min(digits) >= SURE
-    along = (box[1] - box[0]) / np.linalg.norm(box[1] - box[0])
-    margin = 0.15 * np.linalg.norm(box[3] - box[0]) * along * [[-1], [1], [1], [-1]]
-    again = _read(get_rotate_crop_image(pixels, (box + margin).astype(np.float32)), stretch=1.4)
-    return (
+    along = box[1] - box[0]
+    margin = 0.15 * np.linalg.norm(box[3] - box[0]) / np.linalg.norm(along)
+    end = line.text.replace(",", ".").find(number) + len(number)
+    # A unit in Tamil or Marathi would blur the second reading, so a third stops at the space.
+    has_unit = line.text[end : end + 1] == " " and line.text[end:].strip()
+    cuts = [margin, (line.starts[end] + line.starts[end + 1]) / 2 - 1] if has_unit else [margin]
+    crops = ((box + along * [[-margin], [cut], [cut], [-margin]]).astype(np.float32) for cut in cuts)
+    rereads = (_read(get_rotate_crop_image(pixels, crop), stretch=1.4) for crop in crops)
+    return min(digits[: sum(map(str.isdigit, number))]) >= SURE and any(
         leading_number(again.text) == number
-        and min(digits[: sum(map(str.isdigit, number))]) >= SURE
-        and ("." in number or max(line.point_hint, again.point_hint) < POINT_HINT)
+        and ("." in number or not (line.may_lack_a_point or again.may_lack_a_point))
+        for again in rereads
     )
 
 
@@ -91,10 +100,26 @@ def _read(crop: Pixels, stretch: float = 1) -> _Line:
     best, alphabet = chances.argmax(axis=1), model.postprocess_op.character
     runs = [run for run in np.split(np.arange(len(best)), np.flatnonzero(np.diff(best)) + 1) if best[run[0]]]
     text = "".join(alphabet[best[run[0]]] for run in runs)
-    digits = runs[: len(text) - len(text.lstrip("0123456789"))]
-    between = chances[digits[0][0] : digits[-1][0]] if digits else chances[:0]
-    marks = [model.postprocess_op.dict[mark] for mark in "., "]
-    return _Line(text, [float(chances[run].max()) for run in runs], float(between[:, marks].max(initial=0)))
+    scores, starts = [float(chances[run].max()) for run in runs], [run[0] / len(best) for run in runs]
+    digits = len(text) - len(text.lstrip("0123456789"))
+    if digits < 2:
+        return _Line(text, scores, starts, False)
+    marks = [model.postprocess_op.dict[mark] for mark in ".,"]
+    hint = chances[runs[0][0] : runs[digits - 1][0], marks].max()
+    step = width / len(best)
+    gap = _widest_gap(line[:, int(runs[0][0] * step) : int((runs[digits - 1][-1] + 1) * step), 0]) / stretch
+    room = POINT_GAP + GAP_BESIDE_A_ONE * min(text[:digits].count("1"), 2)
+    return _Line(text, scores, starts, bool(hint > POINT_HINT or gap > room))
+
+
+def _widest_gap(digits: Pixels) -> float:
+    """The widest blank between digits, as a share of their height."""
+    ink = digits < (digits.min() + np.quantile(digits, 0.8)) / 2
+    blank_rows, middle = np.flatnonzero(~ink.any(axis=1)), len(ink) // 2
+    top = blank_rows[blank_rows < middle].max(initial=-1) + 1
+    bottom = blank_rows[blank_rows >= middle].min(initial=len(ink))
+    inked = np.flatnonzero(ink[top:bottom].any(axis=0))
+    return float((np.diff(inked).max(initial=1) - 1) / max(bottom - top, 1))
 
 
 @cache

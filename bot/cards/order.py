@@ -1,10 +1,14 @@
 """Names the rows by the card's own order, where their labels cannot be read."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 from statistics import median
 
-from advisory.card import NPK, PARAMETERS, Parameter
+import regex
+
+from advisory.card import NPK, PARAMETERS, Band, Parameter
+from advisory.tables import read_table
 from bot.cards.cells import LEGIBLE, Cell, Row
 from bot.cards.labels import Entries, Entry, parameter_in
 from bot.wording.tokens import tokenise
@@ -18,11 +22,11 @@ _ROWS_OF_UNIT: dict[str | None, Sequence[Parameter]] = {
     "kg_acre": NPK,
     "mg_kg": PARAMETERS[3:],
 }
-_LEAST_SIGNS = 3
+_LIMIT = regex.compile(r"[<>≤≥] ?(\d+(?:\.\d+)?)")
 
 
 def by_order(rows: Sequence[Row], column: Sequence[Cell], serials: set[Cell]) -> Entries:
-    """Just one run of twelve rows must fit every label, unit and row number that can be read."""
+    """Just one run of twelve rows must fit every label, unit, limit and row number that can be read."""
     table = _with_blanks([row for row in rows if _is_a_table_row(row, column, serials)])
     values = [next((cell for cell in row if cell in column), None) for row in table]
     fitting = []
@@ -30,11 +34,9 @@ def by_order(rows: Sequence[Row], column: Sequence[Cell], serials: set[Cell]) ->
         end = start + len(PARAMETERS)
         run = dict(zip(PARAMETERS, map(Entry, values[start:end], table[start:end]), strict=True))
         signs = [sign for name, entry in run.items() for sign in _signs(name, entry.cells, serials)]
-        is_alone = not any(values[max(start - 1, 0) : start] + values[end : end + 1])
-        # With no sign either way, only a table of exactly twelve rows is sure.
-        if all(signs) and run["ph"].value and (is_alone if signs else len(table) == len(PARAMETERS)):
-            fitting.append(run)
-        elif all(signs) and sum(cell in serials for row in table[start:end] for cell in row) >= _LEAST_SIGNS:
+        outside = [*table[max(start - 1, 0) : start], *table[end : end + 1]]
+        goes_on = any(cell in column or cell in serials for row in outside for cell in row)
+        if all(signs) and run["ph"].value and not goes_on and (signs or len(table) == len(PARAMETERS)):
             fitting.append(run)
     return fitting[0] if len(fitting) == 1 else {}
 
@@ -44,8 +46,21 @@ def _signs(name: Parameter, row: Row, serials: set[Cell]) -> list[bool]:
     return [
         *(label == name for label in map(parameter_in, row) if label),
         *(name in _ROWS_OF_UNIT[unit] for unit in _units(row)),
+        *(owner == name for owner in map(_owner_of_limit, row) if owner),
         *(serial_of(cell) == PARAMETERS.index(name) + 1 for cell in row if cell in serials),
     ]
+
+
+def _owner_of_limit(cell: Cell) -> Parameter | None:
+    """Labs list the minor nutrients in several orders, but "> 4.5" is iron's limit."""
+    limit = _LIMIT.fullmatch(cell.text)
+    return _national_limits().get(float(limit[1])) if limit and cell.is_sure else None
+
+
+@cache
+def _national_limits() -> dict[float | None, Parameter]:
+    bands = (band for band in read_table("ratings", Band) if band.scheme == "national")
+    return {band.below: band.parameter for band in bands if band.rating == "deficient"}
 
 
 def serial_of(cell: Cell) -> int | None:

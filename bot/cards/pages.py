@@ -13,7 +13,7 @@ from bot.cards.ocr import cells_in
 
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "AVIF")
 LEAST_SIDE, MOST_SIDE = 1280, 2000  # of the longer side in pixels, when it is read
-_CELL_GAP = 0.55  # of the text's height; a space is narrower
+_WORD_GAP, _CELL_GAP = 0.12, 0.55  # of the text's height
 
 
 class TooBigError(Exception):
@@ -34,14 +34,14 @@ def pages_of(data: bytes) -> Iterator[list[Cell]]:
 
 def _photo(data: bytes) -> Image.Image:
     image = Image.open(BytesIO(data), formats=FORMATS)
-    if image.width * image.height > MAX_PIXELS:
-        raise TooBigError
     side = min(max(*image.size, LEAST_SIDE), MOST_SIDE)
     image.draft("L", (side, side))
-    upright = ImageOps.exif_transpose(image)
+    if image.width * image.height > MAX_PIXELS:
+        raise TooBigError
+    upright = ImageOps.contain(ImageOps.exif_transpose(image), (side, side))
     if upright.has_transparency_data:
         upright = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright.convert("RGBA"))
-    return ImageOps.contain(upright.convert("L"), (side, side))
+    return upright
 
 
 def _is_a_scan(page: pdfium.PdfPage) -> bool:
@@ -55,12 +55,10 @@ def _is_a_scan(page: pdfium.PdfPage) -> bool:
 def _text_layer(page: pdfium.PdfPage) -> list[Cell]:
     text = page.get_textpage()
     cells: list[Cell] = []
-    space = ""
     for at in range(text.count_chars()):
         char = chr(pdfium.raw.FPDFText_GetUnicode(text, at))
         left, bottom, right, top = text.get_charbox(at, loose=True)
         if char.isspace():
-            space = " "
             continue
         y, last = -(top + bottom) / 2, cells[-1] if cells else None
         if (
@@ -68,10 +66,12 @@ def _text_layer(page: pdfium.PdfPage) -> list[Cell]:
             and abs(y - last.y) < last.height / 2
             and last.left <= left < last.right + _CELL_GAP * last.height
         ):
+            # PDFium also puts a space at each change of font, as inside "७.९".
+            is_spaced = chr(pdfium.raw.FPDFText_GetUnicode(text, at - 1)).isspace()
+            space = " " * (is_spaced and left > last.right + _WORD_GAP * last.height)
             cells[-1] = replace(last, text=last.text + space + char, right=max(right, last.right))
         elif len(cells) == MAX_CELLS:
             return []
         elif right > left:
             cells.append(Cell(char, left, right, y, top - bottom))
-        space = ""
     return cells

@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise
 
 import regex
 from msgspec.structs import replace
 
 from advisory.card import NPK, Parameter
-from advisory.knowledge import load_knowledge
-from advisory.units import UNITS, Reading
+from advisory.tables import read_table
+from advisory.units import UNITS, Plausible, Reading
 from bot.cards.cells import LEGIBLE, Cell, Row, in_columns, in_rows
 from bot.cards.labels import Entry, by_labels, count_values, label_text, split_inline, value_column
 from bot.cards.order import by_order, serial_of
@@ -18,14 +20,17 @@ from bot.dialog.messages import CardRead
 from bot.wording.tokens import tokenise
 
 LEAST_VALUES = 3
-LEAST_SHARE_READ = 0.65  # of the numbers in the value column
+LEAST_SHARE_READ = 0.65  # of the values that the card prints
 LEAST_SHARE_SURE = 0.75  # of the figures on the page
-_FIGURE = regex.compile(r"[<>]? ?\w{1,4}(?:[.-]\w{1,3}){1,3}")
+_FIGURE = regex.compile(r"(?=[\w.,-]*\d)(?:\b\w{1,4}(?:[.,-]\w{1,3}){1,3}$|\d+\.\d+)")
 _RANGE = regex.compile(r"(?<![\d.])\d+(?:\.\d+)? ?[-–] ?\d+(?:\.\d+)?")
 
 
-def read_table(cells: Sequence[Cell]) -> CardRead:
-    if share_sure(cells) < LEAST_SHARE_SURE:
+def card_in(cells: Sequence[Cell]) -> CardRead:
+    figures = _figures(cells)
+    if len(figures) < LEAST_VALUES:
+        return CardRead(failure="poor_photo")
+    if sum(figures) < LEAST_SHARE_SURE * len(figures):
         # The OCR is at home with the print, but not with its digits.
         is_sharp = any(cell.score > 0.98 and any(map(str.isalpha, cell.text)) for cell in cells)
         return CardRead(failure="native_digits" if is_sharp else "poor_photo")
@@ -37,21 +42,38 @@ def read_table(cells: Sequence[Cell]) -> CardRead:
     if count_values(entries) < len(column):
         entries = by_order(rows, column, serials) or entries
     readings = tuple(filter(None, (_reading(name, entry) for name, entry in entries.items())))
-    if len(readings) < max(LEAST_VALUES, LEAST_SHARE_READ * max(min(len(column), 12), count_values(entries))):
+    # A number beside legible words that are no label of ours is something else, such as a survey number.
+    printed = {entry.value for entry in entries.values() if entry.value} | {
+        cell for row in rows if not any(map(_is_legible_word, row)) for cell in row if cell in column
+    }
+    if len(readings) < max(LEAST_VALUES, LEAST_SHARE_READ * len(printed)):
         return CardRead(failure="poor_photo")
     return CardRead(readings, ask_unit=any(each.parameter in NPK and not each.unit for each in readings))
 
 
-def share_sure(cells: Sequence[Cell]) -> float:
-    """The OCR reads native digits as Latin ones, but wavers over many, and takes some for letters."""
-    words = ((cell, cell.text.replace("> ", ">").partition(" ")[0].rstrip("%")) for cell in cells)
-    figures = [cell for cell, word in words if _FIGURE.fullmatch(word) and any(map(str.isdigit, word))]
-    return sum(cell.is_sure and cell.score >= LEGIBLE for cell in figures) / max(len(figures), 1)
+def _figures(cells: Sequence[Cell]) -> list[bool]:
+    """Whether each decimal, range or date is sure.
+
+    The OCR reads native digits as Latin ones, but wavers over most and takes some for letters.
+    """
+    words = ((cell, cell.text.split()) for cell in cells)
+    return [
+        cell.is_sure and not any(map(str.isalpha, found[0]))
+        for cell, texts in words
+        for text in texts
+        if (found := _FIGURE.search(text)) and (cell.score >= LEGIBLE or text == texts[0])
+    ]
+
+
+def _is_legible_word(cell: Cell) -> bool:
+    return cell.score >= LEGIBLE and bool(regex.search(r"\p{L}{4}", cell.text))
 
 
 def _may_be_a_value(cell: Cell) -> bool:
     """Tamil and Marathi letters often come out as digits, but never as sure ones."""
-    return cell.number is not None and (cell.is_sure or (cell.score >= LEGIBLE and "." in cell.number))
+    return cell.number is not None and (
+        cell.is_sure or cell.score >= (LEGIBLE if "." in cell.number else 0.95)
+    )
 
 
 def _serials(rows: Sequence[Row]) -> set[Cell]:
@@ -61,7 +83,7 @@ def _serials(rows: Sequence[Row]) -> set[Cell]:
         [cell for row in rows for cell in row if serial_of(cell) and cell.score >= LEGIBLE]
     ):
         counted = [serial_of(cell) or 0 for cell in column]
-        steps = Counter(lower - upper for upper, lower in zip(counted, counted[1:], strict=False))
+        steps = Counter(lower - upper for upper, lower in pairwise(counted))
         if steps[1] >= max(2, len(column) / 3):
             serials.update(column)
     return serials
@@ -86,8 +108,13 @@ def _reading(name: Parameter, entry: Entry) -> Reading | None:
     return reading if reading.unit in UNITS[name] else replace(reading, unit=None)
 
 
+@cache
+def _likely_highs() -> dict[Parameter, float]:
+    return {row.parameter: row.likely_high for row in read_table("plausible", Plausible)}
+
+
 def _lacks_a_point(reading: Reading, number: str) -> bool:
     """As "046" does, and a pH of 82."""
     in_our_unit = reading.value * (UNITS[reading.parameter].get(reading.unit, 1) if reading.unit else 1)
-    is_high = in_our_unit > load_knowledge().plausible[reading.parameter].likely_high
+    is_high = in_our_unit > _likely_highs()[reading.parameter]
     return "." not in number and (is_high or (number.startswith("0") and len(number) > 1))

@@ -8,7 +8,7 @@ from PIL.Image import DecompressionBombError
 from pypdfium2 import PdfiumError
 
 from bot.cards.pages import TooBigError, pages_of
-from bot.cards.table import read_table
+from bot.cards.table import card_in
 from bot.dialog.messages import CardRead
 
 NICENESS = 10
@@ -19,7 +19,7 @@ def read(data: bytes) -> CardRead:
     declined = CardRead(failure="poor_photo")
     try:
         for cells in pages_of(data):
-            card = read_table(cells)
+            card = card_in(cells)
             if card.readings:
                 return card
             if card.failure == "native_digits":
@@ -27,7 +27,7 @@ def read(data: bytes) -> CardRead:
     except (TooBigError, DecompressionBombError):
         return CardRead(failure="too_big")
     except (OSError, ValueError, SyntaxError, PdfiumError):  # as Pillow and PDFium refuse a damaged file
-        pass
+        return declined
     return declined
 
 

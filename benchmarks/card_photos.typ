@@ -1,0 +1,64 @@
+#let card = json(bytes(sys.inputs.card))
+#let indic = ("Noto Sans Tamil", "Noto Sans Devanagari")
+#set page(width: 480pt, height: auto, margin: 20pt)
+#set text(font: ("Noto Sans", ..indic), size: 10pt)
+
+#let details = card.head.slice(1).zip(card.details)
+#let keys = ("number", "label", "value", "unit", "rating", "normal")
+#let results(shown, ..style) = table(
+  ..style,
+  ..shown.map(key => strong(card.columns.at(keys.position(each => each == key)))),
+  ..card.rows.map(row => shown.map(key => row.at(key))).flatten(),
+)
+
+// The national card of 2017: a ruled table with row numbers and normal ranges.
+#if card.layout == "ruled" {
+  align(center, text(15pt, strong(card.head.first())))
+  table(columns: (1fr,) * 4, stroke: 0.5pt, ..details.flatten())
+  results(
+    keys, columns: (auto, 1fr, auto, auto, auto, auto), stroke: 0.5pt, inset: 6pt,
+    fill: (_, y) => if y == 0 { rgb("#bfe0b0") },
+  )
+}
+
+// A lab's report: a serif face, no rules, and the normal range before the value.
+#if card.layout == "report" {
+  set text(font: ("Libertinus Serif", ..indic), size: 11pt)
+  text(16pt, card.head.first())
+  parbreak()
+  details.map(pair => pair.join(": ")).join(linebreak())
+  line(length: 100%)
+  results(
+    ("label", "unit", "normal", "value"), columns: (1fr, 85pt, 85pt, 70pt), stroke: none,
+    align: (left, left, center, right),
+  )
+}
+
+// A wide card: the farmer's details at the side, and each unit in its value's cell.
+#if card.layout == "wide" {
+  set page(width: 620pt, fill: rgb("#fdf6d8"))
+  grid(
+    columns: (175pt, 1fr), gutter: 16pt,
+    [#text(14pt, strong(card.head.first())) #table(columns: 2, stroke: none, inset: 7pt, ..details.flatten())],
+    table(
+      columns: (auto, 1fr, auto, auto), stroke: none, inset: 7pt,
+      fill: (_, y) => if calc.even(y) { rgb("#dcebd0") },
+      ..card.rows.map(row => (row.number + ".", row.label, row.value + " " + row.unit, row.rating)).flatten(),
+    ),
+  )
+}
+
+// Written after the reader was tuned: two tight tables side by side, in a typewriter's face, with doses below.
+#if card.layout == "halves" {
+  set page(width: 640pt)
+  set text(font: ("DejaVu Sans Mono", ..indic), size: 9pt, fill: rgb("#1c2660"))
+  let half(rows) = table(
+    columns: (auto, 1fr, auto, auto), align: (right, left, center, left), stroke: (y: 0.4pt),
+    ..card.columns.slice(0, 4).map(strong),
+    ..rows.map(row => (row.number, row.label, row.value, row.unit)).flatten(),
+  )
+  block(fill: rgb("#f6d9b8"), width: 100%, inset: 8pt, text(14pt, card.head.first()))
+  details.map(pair => pair.join(" ")).join(h(1fr))
+  grid(columns: (1fr, 1fr), gutter: 14pt, half(card.rows.slice(0, 6)), half(card.rows.slice(6)))
+  table(columns: (90pt,) * 3, [Urea], [DAP], [MOP], [110 kg], [50 kg], [35.5 kg])
+}
