@@ -51,11 +51,11 @@ async def answered(bot):
 async def test_a_pdf_with_a_caption_is_confirmed_and_advised_on_once(chat, telegram):
     update = document(telegram, card("pdf"), caption=FIELD)
     assert [await chat.webhook(update) for _ in range(2)] == [200, 200]
-    _, reading, check = await answered(chat)
+    reading, check = await answered(chat)
     assert reading == READING and all(value in check for _, value, _ in ROWS)
     assert chat.count("advice") == 0 and len(telegram.downloads) == 1
     await chat.deliver(telegram.tap(CHAT, telegram.buttons(CHAT)[0]["callback_data"]), CHAT)
-    assert chat.count("advice") == 1
+    assert chat.count("advice") == 1 and "general dose" not in telegram.texts(CHAT)[-1]
 
 
 async def test_the_largest_photo_within_the_limit_is_read(chat, telegram):
