@@ -149,6 +149,7 @@ def test_a_poor_photo_gets_a_tip_and_the_typed_route(farmer):
 
 def test_what_is_not_understood_is_listed_and_a_local_word_mends_it(farmer):
     assert farmer().send("salem", "irungu").effects == [NotUnderstood("irungu", "crop", None)]
+    assert hear("மேட்டூரில்", "", {"மேட்டூர்": Term("district", "salem")}).facts == {"district": "salem"}
     assert hear("Irungu 2 acre", "", {"irungu": Term("crop", "sorghum")}).facts["crop"] == "sorghum"
 
 

@@ -1,6 +1,6 @@
 """Knows a word under its case ending (நெல்லுக்கு, उसाला), and in a spelling of the farmer's own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -34,17 +34,25 @@ class _Index(NamedTuple):
     endings: list[str]
 
 
-def recognise(tokens: list[Token], heard: Heard) -> list[Token]:
+def recognise(tokens: list[Token], heard: Heard, local_words: Mapping[str, Term]) -> list[Token]:
     unknown = [at for at, token in enumerate(tokens) if not token.answers and not token.is_number]
     for at in unknown[:MAX_UNKNOWN_WORDS]:
         token = tokens[at]
-        known, is_sure = _meaning(token.text)
+        known, is_sure = _local(token.text, local_words) or _meaning(token.text)
         guesses = [term for term in known.terms if term.kind in CONFIRMED_KINDS] if known else []
         if guesses and not is_sure:
             heard.guesses += guesses
         elif known:
             tokens[at] = token._replace(terms=known.terms, answers=known.answers)
     return tokens
+
+
+def _local(word: str, local_words: Mapping[str, Term]) -> tuple[Token, bool] | None:
+    for stem in _stems(word, _index().endings) if local_words else ():
+        # A Tamil ending takes the place of the word's last sign.
+        if term := local_words.get(stem) or local_words.get(stem + "்") or local_words.get(stem + "ு"):
+            return Token(stem, (term,), (term,)), True
+    return None
 
 
 @lru_cache(maxsize=20_000)
