@@ -176,3 +176,27 @@ def reset_password(username: Annotated[str, typer.Argument(help="By default the 
     from bot.desk import recover
 
     recover.reset_password(username)
+
+
+@app.command()
+def doctor() -> None:
+    """Check the settings, Telegram, the SMS gateway and the database."""
+    from bot.operations import command
+
+    command.doctor()
+
+
+@app.command()
+def backup(file: Annotated[Path, typer.Argument(metavar="FILE", dir_okay=False)]) -> None:
+    """Write the whole database to one file. Servers may keep running."""
+    from bot.operations import command
+
+    command.backup(file)
+
+
+@app.command()
+def restore(file: Annotated[Path, typer.Argument(metavar="FILE", exists=True, dir_okay=False)]) -> None:
+    """Replace the database with a backup, keeping later STOPs and deletions. Stop the servers first."""
+    from bot.operations import command
+
+    command.restore(file)

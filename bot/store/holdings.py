@@ -42,7 +42,8 @@ def delete(connection: Connection, conversation: Conversation) -> None:
     for table in (farmers, questions, outbox, links, unheard, card_files):
         connection.execute(table.delete().filter_by(contact_id=contact_id))
     connection.execute(inbox.update().filter_by(contact_id=contact_id).values(message=ERASED, error=None))
-    connection.execute(contacts.update().filter_by(id=contact_id).values(language=None))
+    deletions = func.coalesce(contacts.c.deletions, 0) + 1
+    connection.execute(contacts.update().filter_by(id=contact_id).values(language=None, deletions=deletions))
     if phone:
         connection.execute(contacts.update().filter_by(phone=phone, channel="telegram").values(phone=None))
     conversation.contact = Contact(stopped=conversation.contact.stopped)

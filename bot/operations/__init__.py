@@ -1,0 +1,1 @@
+"""What an operator needs: the doctor, backups, metrics and retention."""
