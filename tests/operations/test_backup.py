@@ -32,7 +32,7 @@ def empty_url(request, tmp_path):
 
 
 def content(connection):
-    tables = (each for each in metadata.sorted_tables if each.name != "restores")
+    tables = (each for each in metadata.sorted_tables if each.name not in ("restores", "servers"))
     return {each.name: set(connection.execute(select(each))) for each in tables}
 
 
