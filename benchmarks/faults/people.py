@@ -28,7 +28,7 @@ def script(farmer: int) -> list[str]:
     card = f"ph 7.2 ec 0.3 n {200 + farmer % 300} p {8 + farmer % 20} k 300"
     language = str(1 + farmer % 3)
     plot = f"{card} clay {1 + farmer % 7} acre"
-    return ["/start", language, "thanjavur", "rice", "1", "1", plot, "1", "1", "1", "1"]
+    return ["/start", language, "thanjavur", "rice", "1", "1", plot, *"11111"]
 
 
 def pushed_phone(row: int) -> str:

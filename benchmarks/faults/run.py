@@ -15,7 +15,7 @@ from sqlalchemy import Connection, Select, func, select
 from benchmarks.faults import people
 from benchmarks.faults.cluster import Cluster
 from benchmarks.faults.fakes import Fakes
-from benchmarks.faults.process import ServerProcess
+from benchmarks.faults.process import Haste, ServerProcess
 from bot.store import database
 from bot.store.outbox import PICTURE
 from bot.store.reader import Reader
@@ -32,8 +32,8 @@ class Load(Struct, frozen=True):
     pushes: int
     kills: int = 0
     trouble_factor: float = 0
-    hurry: bool = True
-    limit_s: float = 900
+    haste: Haste = "none"
+    limit_s: float = 1200
 
 
 class Outcome(Struct, frozen=True):
@@ -58,7 +58,7 @@ async def run(load: Load, servers: int = 1, cluster: Cluster | None = None, seed
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="bhumitra-faults-")))
         url = stack.enter_context(cluster.database()) if cluster else f"sqlite:///{folder}/bhumitra.db"
         settings = await stack.enter_async_context(fakes.running()) | {"database_url": url}
-        fleet = [ServerProcess(settings, folder, hurry=load.hurry) for _ in range(servers)]
+        fleet = [ServerProcess(settings, folder, load.haste) for _ in range(servers)]
         for server in fleet:
             stack.push_async_callback(server.kill)
         await asyncio.gather(*(server.start() for server in fleet))

@@ -93,7 +93,7 @@ def _search(connection: Connection, kvk_id: int, query: str, limit: int) -> Foun
     chatting = chatting.select_from(_FIELDS).where(REAL).limit(limit + 1)
     queries: list[Select[Any]]
     if number:
-        queries = [chatting.where(_starts(contacts.c.phone, f"+91{number[1]}"), owned(kvk_id))]
+        queries = [chatting.where(_starts(contacts.c.phone, f"+91{number[1]}", "9" * 10), owned(kvk_id))]
     else:
         districts = connection.scalars(select(kvk_districts.c.district).filter_by(kvk_id=kvk_id))
         named = cells.word("district", query) if words else None
@@ -109,8 +109,8 @@ def _search(connection: Connection, kvk_id: int, query: str, limit: int) -> Foun
     return Found(deliveries, newest_chats[:limit], max(len(ids), len(chats)) > limit)
 
 
-def _starts(column: ColumnElement[Any], start: str) -> ColumnElement[bool]:
-    return column.between(start, start + _LAST_LETTER)  # a range, which an index serves
+def _starts(column: ColumnElement[Any], start: str, last: str = _LAST_LETTER) -> ColumnElement[bool]:
+    return (column >= start) & (column <= start + last)  # a range, which an index serves
 
 
 def _report_ids(connection: Connection, kvk_id: int, words: list[str], limit: int) -> list[int]:

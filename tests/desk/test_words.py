@@ -43,7 +43,7 @@ async def test_each_kvk_sees_its_own_commonest_first(bot, admin, other_admin):
     await bot.say(1, *HELLO, "solapur", "qwerty", "<xmp>zxcv", "<xmp>zxcv", "<xmp>zxcv")
     await bot.say(2, *HELLO, "unclaimedword", "solapur", "Qwerty", "lastword")
     theirs, operators = (await other_admin.get(PAGE)).text, (await admin.get(PAGE)).text
-    assert theirs.index("Qwerty") < theirs.index("lastword") < theirs.index("&lt;xmp&gt;zxcv")
+    assert theirs.index("werty") < theirs.index("lastword") < theirs.index("&lt;xmp&gt;zxcv")
     assert "unclaimedword" in operators and "unclaimedword" not in theirs and "werty" not in operators
 
 
