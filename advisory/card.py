@@ -1,9 +1,13 @@
 """The soil card: twelve values in our inside units, and their ratings."""
 
+from bisect import bisect
 from collections.abc import Iterable, Mapping
+from math import inf, nextafter
 from typing import Literal, Self, get_args
 
 from msgspec import Struct, structs
+
+from advisory.tables import read_table
 
 Parameter = Literal["ph", "ec", "oc", "n", "p", "k", "s", "zn", "b", "fe", "mn", "cu"]
 Rating = Literal[
@@ -54,10 +58,12 @@ class Band(Struct, frozen=True, kw_only=True):
     dose_pct: float = 100
     source: str
 
-    def reaches(self, value: float) -> bool:
+    @property
+    def end(self) -> float:
+        """The least value that lies above this class."""
         if self.below is not None:
-            return value < self.below
-        return self.up_to is None or value <= self.up_to
+            return self.below
+        return inf if self.up_to is None else nextafter(self.up_to, inf)
 
 
 class Ratings:
@@ -69,12 +75,18 @@ class Ratings:
         for band in bands:
             self.bands.setdefault(band.parameter, []).append(band)
         self.bands = self.national.bands | self.bands
+        self._ends = {parameter: [band.end for band in own] for parameter, own in self.bands.items()}
+        for parameter, ends in self._ends.items():
+            if ends != sorted(ends) or ends[-1] != inf:
+                raise ValueError(f"the ratings of {parameter} must rise to an open top class")
 
     def band(self, parameter: Parameter, value: float) -> Band:
-        for band in self.bands[parameter]:
-            if band.reaches(value):
-                return band
-        raise ValueError(f"the ratings of {parameter} have no open top class")
+        return self.bands[parameter][bisect(self._ends[parameter], value)]
 
     def rate(self, card: Card) -> dict[Parameter, Rating]:
-        return {parameter: self.band(parameter, value).rating for parameter, value in card.measured().items()}
+        pairs = zip(PARAMETERS, structs.astuple(card), strict=True)
+        return {name: self.band(name, value).rating for name, value in pairs if value is not None}
+
+
+def load_ratings(scheme: str = "national", national: Ratings | None = None) -> Ratings:
+    return Ratings((band for band in read_table("ratings", Band) if band.scheme == scheme), national)

@@ -1,6 +1,7 @@
 """The states' general doses, and which row is a field's own."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
@@ -12,7 +13,7 @@ DayBasis = Literal["sowing", "transplanting", "germination", "planting", "ratoon
 KEYS = ("season", "water", "region", "variety", "soil_type", "soil_depth", "establishment", "duration")
 
 
-class DoseRow(Struct, frozen=True, kw_only=True, cache_hash=True):
+class DoseRow(Struct, frozen=True, kw_only=True, cache_hash=True, dict=True):
     """An empty key matches any field. A split reads `when:percent`."""
 
     id: str
@@ -49,6 +50,10 @@ class DoseRow(Struct, frozen=True, kw_only=True, cache_hash=True):
         for split in (self.n_split, self.p_split, self.k_split, self.gypsum_split):
             if abs(sum(shares(split).values()) - 1) > 1e-6:
                 raise ValueError(f"{self.id}: the split {split} does not add up to 100")
+
+    @cached_property
+    def conditions(self) -> dict[str, tuple[str, ...]]:
+        return {key: allowed for key in KEYS if (allowed := getattr(self, key))}
 
 
 class DoseSeason(Struct, frozen=True):
@@ -93,11 +98,11 @@ class DoseTable:
 
     def assume(self, name: str, field: Field, district: District) -> str | None:
         """The usual value of an unknown key, from a row that nothing known about the field contradicts."""
+        rows = [row for row in self.of_crop(district.state, field.crop) if name in row.assumed]
+        if not rows:
+            return None
         known = {key: value for key, value in self._keys(field, district).items() if value or key == "region"}
-        for row in self.of_crop(district.state, field.crop):
-            if name in row.assumed and _fits(row, known):
-                return str(getattr(row, name)[0])
-        return None
+        return next((str(getattr(row, name)[0]) for row in rows if _fits(row, known)), None)
 
     def _keys(self, field: Field, district: District) -> dict[str, str | None]:
         own = {key: getattr(field, key, None) for key in KEYS}
@@ -105,8 +110,8 @@ class DoseTable:
 
 
 def specificity(row: DoseRow) -> int:
-    return sum(bool(getattr(row, key)) for key in KEYS)
+    return len(row.conditions)
 
 
 def _fits(row: DoseRow, keys: Mapping[str, str | None]) -> bool:
-    return all(not (allowed := getattr(row, key)) or value in allowed for key, value in keys.items())
+    return all(keys[key] in allowed for key, allowed in row.conditions.items() if key in keys)

@@ -4,12 +4,12 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from advisory.calendar import Calendar, Window
-from advisory.card import Band, Parameter, Ratings
+from advisory.calendar import Calendar, load_calendar
+from advisory.card import Parameter, Ratings, load_ratings
 from advisory.dose_table import DoseRow, DoseSeason, DoseTable
 from advisory.equations import Equation
 from advisory.leaf_colour import LeafColourRow
-from advisory.places import District
+from advisory.places import District, load_districts
 from advisory.plan import DeficiencyRate
 from advisory.products import Product
 from advisory.rice import RiceRules, load_rice_rules
@@ -40,9 +40,9 @@ class Knowledge:
 
 
 def load_knowledge() -> Knowledge:
-    districts = {district.key: district for district in read_table("districts", District)}
-    calendar = Calendar(read_table("calendar", Window))
-    ratings = Ratings(band for band in read_table("ratings", Band) if band.scheme == "national")
+    districts = load_districts()
+    calendar = load_calendar()
+    ratings = load_ratings()
     return Knowledge(
         version=_version(),
         districts=districts,

@@ -1,6 +1,7 @@
 """Which of the shop's products to buy a dose in: the cheapest sensible mix, and one other."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import combinations
 from math import inf
 from typing import Literal
@@ -21,14 +22,14 @@ SAVING_PER_PRODUCT = 0.03
 SMALLEST_SHARE_OF_P = 0.1
 
 
-class Mix(Struct, frozen=True):
+class Mix(Struct, frozen=True, dict=True):
     """For one hectare."""
 
     applications: tuple[Application, ...]
     products: frozenset[Product]
     cost_rs: float | None
 
-    @property
+    @cached_property
     def names(self) -> set[str]:
         return {product.name for product in self.products}
 

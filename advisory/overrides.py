@@ -9,10 +9,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from advisory.card import Band, Ratings
+from advisory.card import Ratings, load_ratings
 from advisory.knowledge import Knowledge
 from advisory.products import Product
-from advisory.tables import read_table
 
 Scheme = Literal["national", "mpkv_six_tier"]
 
@@ -84,6 +83,4 @@ def _product(product: Product, overrides: Overrides) -> Product:
 
 
 def _ratings(national: Ratings, scheme: Scheme) -> Ratings:
-    if scheme == "national":
-        return national
-    return Ratings((band for band in read_table("ratings", Band) if band.scheme == scheme), national)
+    return national if scheme == "national" else load_ratings(scheme, national)

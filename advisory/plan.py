@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
+from functools import cache
 from typing import Literal
 
 from msgspec import Struct
@@ -44,7 +45,7 @@ class Plan(Struct, frozen=True):
 
     def for_plot(self, area_acre: float) -> "Plan":
         hectares = area_acre / ACRES_PER_HECTARE
-        scaled = (Application(a.product, round_kg(a.kg * hectares), a.when) for a in self.applications)
+        scaled = [Application(a.product, round_kg(a.kg * hectares), a.when) for a in self.applications]
         return Plan(
             tuple(scaled), self.day_basis, self.cost_rs and round(self.cost_rs * hectares), self.priced_on
         )
@@ -68,13 +69,14 @@ def round_kg(kg: float) -> float:
     return round(kg) if kg >= 10 else float(f"{kg:.2g}")
 
 
+@cache
 def first_day(when: str) -> int | None:
     start = when.partition("-")[0]
     return 0 if when == "basal" else int(start) if start.isdigit() else None
 
 
 def soil_problems(ratings: Mapping[Parameter, Rating]) -> tuple[SoilProblem, ...]:
-    return tuple(_PROBLEMS[rating] for rating in ratings.values() if rating in _PROBLEMS)
+    return tuple([_PROBLEMS[rating] for rating in ratings.values() if rating in _PROBLEMS])
 
 
 def deficiency_rates(

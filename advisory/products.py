@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from functools import cached_property
 from math import inf
 
 from msgspec import Struct
@@ -11,7 +12,7 @@ from advisory.dose import Npk
 _EXACT_KG_HA = 1e-6
 
 
-class Product(Struct, frozen=True, kw_only=True, cache_hash=True):
+class Product(Struct, frozen=True, kw_only=True, cache_hash=True, dict=True):
     name: str
     n_pct: float = 0
     p2o5_pct: float = 0
@@ -24,15 +25,15 @@ class Product(Struct, frozen=True, kw_only=True, cache_hash=True):
     source: str
     price_source: str = ""
 
-    @property
+    @cached_property
     def npk_pct(self) -> tuple[float, float, float]:
         return self.n_pct, self.p2o5_pct, self.k2o_pct
 
-    @property
+    @cached_property
     def nutrients(self) -> int:
         return sum(map(bool, self.npk_pct))
 
-    @property
+    @cached_property
     def rs_per_kg(self) -> float | None:
         return self.price_rs / self.bag_kg if self.price_rs and self.bag_kg else None
 

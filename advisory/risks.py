@@ -120,19 +120,26 @@ class AreaProfiles:
         return estimates
 
     def _from_cells(self, fields: Sequence[Field]) -> list[dict[Parameter, Estimate]]:
-        profiles = [self._profile(field) for field in fields]
+        if strange := {field.district for field in fields} - self._districts.keys():
+            raise ValueError(f"the district {strange.pop()!r} is not covered")
+        untested = [_untested(field.card) for field in fields]
+        profiles = {at: self._profile(fields[at]) for at, nutrients in enumerate(untested) if nutrients}
+        risks = self._risks(profiles.values())
+        return [
+            {nutrient: risks[profiles[at]][column] for column, nutrient in nutrients}
+            for at, nutrients in enumerate(untested)
+        ]
+
+    def _risks(self, profiles: Iterable[_Profile]) -> dict[_Profile, tuple[Estimate, ...]]:
+        """In the order of MINOR_NUTRIENTS. The model sees only the new profiles, all in one call."""
         found = {profile: self._cache.get(profile, ()) for profile in profiles}
         if new := [profile for profile, estimates in found.items() if not estimates]:
             risks = self.model.predict(self._points(new), check_input=False)
             for profile, percents in zip(new, np.rint(risks * 100).astype(int).tolist(), strict=True):
                 if len(self._cache) >= MAX_CACHED:
                     self._cache.clear()
-                found[profile] = self._cache[profile] = tuple(
-                    self._estimates[percent] for percent in percents
-                )
-        return [
-            _untested(field.card, found[profile]) for field, profile in zip(fields, profiles, strict=True)
-        ]
+                found[profile] = self._cache[profile] = tuple([self._estimates[each] for each in percents])
+        return found
 
     def neighbours(self, field: Field) -> list[Neighbour]:
         """The cells behind a field's estimates, weightiest first. None if layers give every estimate."""
@@ -150,8 +157,7 @@ class AreaProfiles:
         return self._match_taluka(text[:MAX_TALUKA_CHARS], self.talukas(district))
 
     def _profile(self, field: Field) -> _Profile:
-        if field.district is None or field.district not in self._districts:
-            raise ValueError(f"the district {field.district!r} is not covered")
+        assert field.district is not None
         card, level = field.card, self._level
         return _Profile(
             field.district,
@@ -198,10 +204,7 @@ def _ph_level(ph: float | None) -> Level | None:
     return "low" if ph < NEUTRAL_PH[0] else "medium" if ph <= NEUTRAL_PH[1] else "high"
 
 
-def _untested(card: Card, estimates: Sequence[Estimate]) -> dict[Parameter, Estimate]:
+def _untested(card: Card) -> list[tuple[int, Parameter]]:
+    """The minor nutrients that the card lacks, each with its place in MINOR_NUTRIENTS."""
     values = (card.s_mg_kg, card.zn_mg_kg, card.b_mg_kg, card.fe_mg_kg, card.mn_mg_kg, card.cu_mg_kg)
-    return {
-        nutrient: estimate
-        for nutrient, value, estimate in zip(MINOR_NUTRIENTS, values, estimates, strict=True)
-        if value is None
-    }
+    return [(at, nutrient) for at, nutrient in enumerate(MINOR_NUTRIENTS) if values[at] is None]

@@ -80,6 +80,7 @@ def resolve(
 ) -> Resolved:
     given = {reading.parameter: reading for reading in readings}
     oxides = _oxides(given, ratings)
+    other_unit = any(given[name].unit in ("kg_acre", "mg_kg") for name in NPK if name in given)
     values: dict[Parameter, float] = {}
     refused, doubted = [], []
     for parameter, reading in given.items():
@@ -96,7 +97,7 @@ def resolve(
             refused.append(Problem("impossible", parameter, reading.value, low, high))
             continue
         values[parameter] = value
-        if parameter in NPK and _unit_unclear(reading, given):
+        if parameter in NPK and reading.unit is None and (other_unit or _looks_per_acre(reading)):
             doubted.append(Problem("unit_unclear", parameter, reading.value))
         elif not limits.likely_low <= value <= limits.likely_high:
             doubted.append(Problem("unlikely", parameter, reading.value))
@@ -109,12 +110,8 @@ def _factor(reading: Reading) -> float | None:
     return 1 if reading.unit is None else UNITS[reading.parameter].get(reading.unit)
 
 
-def _unit_unclear(reading: Reading, given: Mapping[Parameter, Reading]) -> bool:
-    if reading.unit is not None:
-        return False
-    if reading.parameter == "n" and reading.value < PER_ACRE_SUSPECT_N:
-        return True
-    return any(given[other].unit in ("kg_acre", "mg_kg") for other in NPK if other in given)
+def _looks_per_acre(reading: Reading) -> bool:
+    return reading.parameter == "n" and reading.value < PER_ACRE_SUSPECT_N
 
 
 def _agrees(reading: Reading, kg_ha: float, ratings: Ratings) -> bool:
@@ -130,11 +127,8 @@ def _oxides(given: Mapping[Parameter, Reading], ratings: Ratings) -> tuple[Param
     """A card that prints one of P and K as an unlabelled oxide prints the other so too."""
     shown = {name: _shows_oxide(given[name], ratings) for name in OXIDE_PER_ELEMENT if name in given}
     oxide_card = True in shown.values()
-    return tuple(
-        name
-        for name, own in shown.items()
-        if next(claim for claim in (given[name].oxide, own, oxide_card) if claim is not None)
-    )
+    claims = {name: own if given[name].oxide is None else given[name].oxide for name, own in shown.items()}
+    return tuple([name for name, claim in claims.items() if (oxide_card if claim is None else claim)])
 
 
 def _shows_oxide(reading: Reading, ratings: Ratings) -> bool | None:

@@ -1,5 +1,6 @@
 """The dialog in a terminal. Nothing is stored."""
 
+import gc
 import sys
 from datetime import UTC, datetime
 
@@ -13,6 +14,7 @@ from bot.wording.language import Language
 
 def chat(language: Language | None, medium: Medium) -> None:
     knowledge, state = load_knowledge(), State()
+    gc.freeze()  # so that no collection walks the libraries and models
     saved: list[Plot] = []
     line = "/start"
     while line:

@@ -18,7 +18,7 @@ Floats = NDArray[np.float64]
 class Neighbourhoods(NamedTuple):
     """For each of `queries`, its nearest training rows and their weights, which add up to one."""
 
-    queries: list[int]
+    queries: NDArray[np.intp]
     rows: NDArray[np.intp]
     weights: Floats
 
@@ -72,14 +72,10 @@ class PartialKNNRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         )
 
     def _search(self, queries: Floats) -> Iterator[Neighbourhoods]:
-        known = ~np.isnan(queries)
-        groups: dict[bytes, list[int]] = {}
-        for position, pattern in enumerate(known):
-            groups.setdefault(pattern.tobytes(), []).append(position)
-        for group in groups.values():
+        for pattern, group in equal_rows(~np.isnan(queries)):
             for start in range(0, len(group), QUERIES_AT_ONCE):
                 batch = group[start : start + QUERIES_AT_ONCE]
-                distances, nearest = self._nearest(queries[batch], known[group[0]])
+                distances, nearest = self._nearest(queries[batch], pattern)
                 squares = np.square(distances / self.bandwidth)
                 rows = self.rows_[nearest]
                 # Counting from the nearest keeps a far query's weights from all rounding to zero.
@@ -102,3 +98,11 @@ class PartialKNNRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+def equal_rows(matrix: NDArray[Any]) -> list[tuple[NDArray[Any], NDArray[np.intp]]]:
+    """Each distinct row, with the positions where it stands."""
+    positions: dict[bytes, list[int]] = {}
+    for position, row in enumerate(matrix):
+        positions.setdefault(row.tobytes(), []).append(position)
+    return [(matrix[group[0]], np.array(group)) for group in positions.values()]

@@ -1,14 +1,14 @@
 """K-nearest-neighbour regression for many features and few rows, as spectra have."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.linalg import cho_factor, cho_solve
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from models.knn import Floats
+from models.knn import Floats, equal_rows
 from models.local_knn import SMALLEST_SPREAD, Prediction, checked_targets
 
 
@@ -47,12 +47,12 @@ class KrigingKNNRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         """A column for each target. A spread is in proportion to the error, and grows far from every row."""
         likeness = self._likeness((queries - self.mean_) / self.scale_)
         values, spreads = np.empty((2, len(queries), self.targets_.shape[1]))
-        for measured, targets in _equal_rows(~np.isnan(self.targets_.T)):
+        for measured, targets in equal_rows(~np.isnan(self.targets_.T)):
             rows = np.flatnonzero(measured)
             k = min(self.n_neighbors, len(rows))
             nearest = np.sort(rows[np.argpartition(-likeness[:, rows], k - 1, axis=1)[:, :k]], axis=1)
             mean = self.targets_[np.ix_(rows, targets)].mean(axis=0)
-            for near, batch in _equal_rows(nearest):
+            for near, batch in equal_rows(nearest):
                 alike = likeness[np.ix_(batch, near)]
                 factor = cho_factor(self.likeness_[np.ix_(near, near)], check_finite=False)
                 weights = cho_solve(factor, alike.T, check_finite=False).T
@@ -65,11 +65,3 @@ class KrigingKNNRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     def _likeness(self, points: Floats) -> Floats:
         squares = np.square(points).sum(axis=1, keepdims=True) + np.square(self.points_).sum(axis=1)
         return np.asarray(np.exp(-self.decay * (squares - 2 * points @ self.points_.T)))
-
-
-def _equal_rows(matrix: NDArray[Any]) -> list[tuple[NDArray[Any], NDArray[np.intp]]]:
-    """Each distinct row, with the positions where it stands."""
-    positions: dict[bytes, list[int]] = {}
-    for position, row in enumerate(matrix):
-        positions.setdefault(row.tobytes(), []).append(position)
-    return [(matrix[group[0]], np.array(group)) for group in positions.values()]

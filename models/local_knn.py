@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, validate_data
 
-from models.knn import Floats
+from models.knn import Floats, equal_rows
 
 QUERIES_AT_ONCE = 64  # bounds the memory of a large batch
 ALL = slice(None)
@@ -75,17 +75,11 @@ class LocalKNNRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     def predict_with_spread(self, queries: Floats, targets: slice = ALL) -> Prediction:
         """A column for each of `targets`. Validation costs more than a query, so there is none."""
         points = np.clip((queries - self.mean_) / self.scale_, *self.bounds_)
-        known = ~np.isnan(points) & self.varies_
-        patterns: dict[bytes, list[int]] = {}
-        for position, pattern in enumerate(known):
-            patterns.setdefault(pattern.tobytes(), []).append(position)
         values, spreads = np.empty((2, len(points), len(self.target_mean_[targets])))
-        for group in patterns.values():
+        for known, group in equal_rows(~np.isnan(points) & self.varies_):
             for start in range(0, len(group), QUERIES_AT_ONCE):
                 batch = group[start : start + QUERIES_AT_ONCE]
-                values[batch], spreads[batch] = self._fit_planes(
-                    points[batch], known[batch[0]].nonzero()[0], targets
-                )
+                values[batch], spreads[batch] = self._fit_planes(points[batch], known.nonzero()[0], targets)
         least, most = self.target_bounds_
         return Prediction(
             np.clip(values + self.target_mean_[targets], least[targets], most[targets]), spreads

@@ -1,6 +1,6 @@
 """What a district's monthly normals give a crop. Every constant here is our own rule."""
 
-from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -65,7 +65,7 @@ class Climate(Struct, frozen=True, kw_only=True):
             raise ValueError(f"the climate of {self.district} needs twelve months")
 
     def season(self, month: int, days: int, capacity_mm: float, raster: CropRaster) -> Season:
-        def mean(normals: Sequence[float]) -> float:
+        def mean(normals: tuple[float, ...]) -> float:
             return _total(normals, month, SOWING_DAY, SOWING_DAY + days) * DAYS_A_MONTH / days
 
         temperature_c = mean(self.mean_c)
@@ -92,7 +92,8 @@ class Climate(Struct, frozen=True, kw_only=True):
         return stored
 
 
-def _total(normals: Sequence[float], month: int, first_day: int, last_day: int) -> float:
+@lru_cache(maxsize=50_000)  # every soil of a district shares these sums
+def _total(normals: tuple[float, ...], month: int, first_day: int, last_day: int) -> float:
     """Each month counts by its share of the days, which run from the start of `month`."""
     return (
         sum(

@@ -1,7 +1,8 @@
 """The raster: each crop's ranges for the ten factors. The worst factor decides."""
 
 from collections.abc import Iterable, Sequence
-from math import inf, nextafter
+from functools import cached_property
+from math import inf
 from typing import Any, get_args
 
 from msgspec import Struct
@@ -16,7 +17,7 @@ WATER_FACTORS = ("rainfall", "moisture")
 KINDS = {"soil_type": SoilType, "slope": Slope}
 
 
-class Range(Struct, frozen=True, kw_only=True):
+class Range(Struct, frozen=True, kw_only=True, dict=True):
     """Nested ranges, their limits included. A class with no limit on a side is open on that side."""
 
     crop: str | None = None  # None: every crop without a row of its own
@@ -41,7 +42,7 @@ class Range(Struct, frozen=True, kw_only=True):
     def edges(self) -> tuple[float, ...]:
         return self.s3_low, self.s2_low, self.s1_low, self.s1_high, self.s2_high, self.s3_high
 
-    @property
+    @cached_property
     def expected(self) -> tuple[float | None, float | None, tuple[str, ...]]:
         return None if self.s1_low == -inf else self.s1_low, None if self.s1_high == inf else self.s1_high, ()
 
@@ -106,8 +107,7 @@ def nutrient_ranges(ratings: Ratings) -> list[Range]:
     ranges = []
     for nutrient in ("n", "p", "k"):
         *_, low = (band for band in ratings.bands[nutrient] if band.rating in ("very_low", "low"))
-        edge = low.below if low.below is not None else nextafter(low.up_to or 0, inf)
-        ranges.append(Range(factor=nutrient, s1_low=edge, source=low.source))
+        ranges.append(Range(factor=nutrient, s1_low=low.end, source=low.source))
     return ranges
 
 

@@ -13,13 +13,12 @@ import msgspec
 import pandas as pd
 from msgspec import structs
 
-from advisory.calendar import Calendar, Window
-from advisory.card import Band, Ratings
+from advisory.calendar import load_calendar
+from advisory.card import load_ratings
 from advisory.field import Water
 from advisory.suitability.grades import GRADES, RANK
 from advisory.suitability.land import TREE_FEATURES, TREE_FILE, load_rasters
 from advisory.suitability.raster import CropRaster, Kinds, Range
-from advisory.tables import read_table
 from models.c45.classifier import C45Classifier
 from models.c45.tree import Feature, Node, Tree
 
@@ -125,8 +124,8 @@ def train(rasters: Mapping[str, CropRaster], fields_a_branch: int = FIELDS_A_BRA
 
 
 def main() -> None:
-    ratings = Ratings(band for band in read_table("ratings", Band) if band.scheme == "national")
-    tree = train(load_rasters(Calendar(read_table("calendar", Window)), ratings))
+    ratings = load_ratings()
+    tree = train(load_rasters(load_calendar(), ratings))
     TREE_FILE.write_bytes(msgspec.json.encode(tree) + b"\n")
     print(f"{len(tree.nodes):,} nodes from {tree.nodes[0].cases:,.0f} fields: {TREE_FILE}")
 

@@ -45,7 +45,7 @@ def advise_file(
         tally = Counter[str]()
         records = _records(sheet, readers, knowledge, say, tally, echo=form != "table" or bool(output))
         write = {"jsonl": exports.write_jsonl, "csv": exports.write_csv, "xlsx": exports.write_xlsx}
-        with output.open("wb") if output else nullcontext(sys.stdout.buffer) as out:
+        with output.open("wb", buffering=MB) if output else nullcontext(sys.stdout.buffer) as out:
             write.get(form, partial(exports.write_table, say=say))(records, out)
             out.flush()
     except SheetError as error:
@@ -57,6 +57,7 @@ def advise_file(
         _tell(say("Cannot use {file}: {reason}.", file=error.filename or output, reason=error.strerror))
         return 1
     finally:
+        gc.freeze()  # or the first collection would search them after all
         gc.enable()
     _tell(
         say(

@@ -141,7 +141,7 @@ def has_decimal_comma(values: Sequence[Cell]) -> bool:
 def _by_content(
     column: Column, before: Column | None, held: Sequence[Cell], measures: Sequence[Measure | None]
 ) -> Column:
-    if column.confirmed:
+    if column.confirmed or (column.name and column.name not in PARAMETERS):
         return column
     filled = [cell for cell in held if not cells.is_blank(cell)]
     numbers = [each.value for each in measures if each]
@@ -150,7 +150,7 @@ def _by_content(
     rates = in_words or (in_codes and lookup("header", column.header) == "rating")
     if rates and not column.name and before and before.name in PARAMETERS and before.role == "value":
         return Column(column.header, before.name, "rating")
-    if column.name not in PARAMETERS or column.role == "counts":
+    if not column.name or column.role == "counts":
         return column
     if in_words or (column.role == "rating" and (in_codes or not numbers)):
         return replace(column, role="rating")

@@ -54,10 +54,11 @@ END = Token("")  # stands past the end of a message, so that looking ahead is al
 
 def normalise(text: str) -> str:
     """NFC with no joiners, in lower case and ASCII digits. NFKC would turn "1½" into "11⁄2"."""
-    if not text.isascii():
-        text = _NATIVE_DIGIT.sub(
-            lambda digit: str(unicodedata.digit(digit[0])), text.replace("₂", "2").replace("₅", "5")
-        )
+    if text.isascii():
+        return text.replace("'", "").lower()
+    text = _NATIVE_DIGIT.sub(
+        lambda digit: str(unicodedata.digit(digit[0])), text.replace("₂", "2").replace("₅", "5")
+    )
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).casefold()
 
 
