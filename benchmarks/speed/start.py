@@ -10,7 +10,7 @@ FIRST_MESSAGE = "rice in thanjavur, 2 acres, irrigated, clay, June, pH 7.2 EC 0.
 
 
 def first_plan() -> None:
-    said = run(BHUMITRA, "chat", "--lang", "en", typed=FIRST_MESSAGE + "skip\n" * 4)
+    said = run(BHUMITRA, "chat", "--lang", "en", typed=FIRST_MESSAGE)
     if "urea" not in said.lower():
         raise RuntimeError(f"the chat gave no plan:\n{said}")
 
