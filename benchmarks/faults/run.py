@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import aiohttp
 from msgspec import Struct
-from sqlalchemy import Connection, Select, func, select
+from sqlalchemy import Connection, Executable, func, select
 
 from benchmarks.faults import people
 from benchmarks.faults.cluster import Cluster
@@ -43,7 +43,7 @@ class Outcome(Struct, frozen=True):
     plans: dict[str, list[str]]
     received: dict[str, list[str]]
     reports: int
-    given_up: int  # sends that the database shows as ended without success
+    given_up: dict[str, list[str]]  # the status of each send that the database shows as not sent
     answers: dict[str, int]
     troubles: dict[str, int]
     doubled: int
@@ -122,24 +122,24 @@ def _is_busy(connection: Connection) -> bool:
 
 
 def _outcome(connection: Connection, fakes: Fakes, crowd: people.People, seconds: float) -> Outcome:
-    def by_address(query: Select[str, str]) -> dict[str, list[str]]:
+    def by_address(query: Executable) -> dict[str, list[str]]:
         found = defaultdict(list)
         for address, value in connection.execute(query):
             found[address].append(value)
         return dict(found)
 
-    count = select(func.count())
+    to = func.coalesce(contacts.c.address, reports.c.phone)
+    chat = (contacts.c.phone == reports.c.phone) & (contacts.c.channel == reports.c.channel)
     advised = advice.join(fields).join(farmers).join(contacts)
-    unsent = (
-        count.where(outbox.c.status != "sent", outbox.c.priority != PICTURE),
-        count.where(reports.c.status != "sent"),
-    )
+    letters = select(contacts.c.address, outbox.c.status).join(outbox).where(outbox.c.priority != PICTURE)
+    pushes = select(to, reports.c.status).outerjoin_from(reports, contacts, chat)
+    unsent = letters.where(outbox.c.status != "sent").union_all(pushes.where(reports.c.status != "sent"))
     return Outcome(
         by_address(select(contacts.c.address, inbox.c.message).join(inbox).order_by(inbox.c.created_at)),
         by_address(select(contacts.c.address, advice.c.given).select_from(advised).order_by(advice.c.id)),
         dict(fakes.received),
-        connection.execute(count.select_from(reports)).scalar_one(),
-        sum(connection.execute(query).scalar_one() for query in unsent),
+        connection.execute(select(func.count(reports.c.id))).scalar_one(),
+        by_address(unsent),
         dict(crowd.answers),
         dict(fakes.troubles),
         crowd.doubled,

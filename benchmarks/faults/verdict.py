@@ -16,23 +16,26 @@ class Verdict(Struct, frozen=True):
     reports_lost_or_doubled: int
     texts: int
     texts_repeated: int
-    most_repeats_of_one: int
+    texts_repeated_twice: int
     texts_unlike_calm: int
     texts_missing: int
+    texts_missing_unrecorded: int
     sends_given_up: int  # after two unknown outcomes, as a third send might be a second repeat
     server_errors: int
 
     @property
     def passed(self) -> bool:
         wrong = self.lost + self.applied_twice + self.farmers_with_another_plan + self.reports_lost_or_doubled
-        wrong += self.texts_unlike_calm + self.server_errors
-        return not wrong and self.texts_missing <= self.sends_given_up and self.most_repeats_of_one <= 1
+        wrong += self.texts_unlike_calm + self.texts_repeated_twice + self.texts_missing_unrecorded
+        return not wrong + self.server_errors
 
 
 def judge(calm: Outcome, rough: Outcome) -> Verdict:
     sent, taken = _counted(calm.taken), _counted(rough.taken)
     owed, received = _counted(calm.received), _counted(rough.received)
-    repeats = [times for text, times in (received - owed).items() if text in owed]
+    repeats = {text: times for text, times in (received - owed).items() if text in owed}
+    missing = Counter(address for address, _ in (owed - received).elements())
+    given_up = Counter({address: len(sends) for address, sends in rough.given_up.items()})
     return Verdict(
         messages=sent.total(),
         lost=(sent - taken).total(),
@@ -41,11 +44,12 @@ def judge(calm: Outcome, rough: Outcome) -> Verdict:
         farmers_with_another_plan=sum(calm.plans.get(each) != rough.plans.get(each) for each in calm.taken),
         reports_lost_or_doubled=abs(calm.reports - rough.reports),
         texts=owed.total(),
-        texts_repeated=sum(repeats),
-        most_repeats_of_one=max(repeats, default=0),
+        texts_repeated=sum(repeats.values()),
+        texts_repeated_twice=sum(times > owed[text] for text, times in repeats.items()),
         texts_unlike_calm=len(received.keys() - owed.keys()),
-        texts_missing=(owed - received).total(),
-        sends_given_up=rough.given_up,
+        texts_missing=missing.total(),
+        texts_missing_unrecorded=(missing - given_up).total(),
+        sends_given_up=given_up.total(),
         server_errors=rough.answers.get("500", 0),
     )
 

@@ -15,9 +15,8 @@ async def agree(bot, chat_id, field=RICE):
 
 
 def days(bot):
-    return [
-        date.fromisoformat(day) for day in bot.column("SELECT DISTINCT wakes_on FROM followups ORDER BY 1")
-    ]
+    stored = bot.column("SELECT DISTINCT CAST(wakes_on AS TEXT) FROM followups ORDER BY 1")
+    return [date.fromisoformat(day) for day in stored]
 
 
 async def go_to(bot, day, hour=8):
@@ -41,11 +40,11 @@ async def test_a_rice_and_a_cane_season_tell_each_split_once_across_restarts(bot
 
     for index, day in enumerate(days(bot)):
         await go_to(bot, day, hour=7)
-        assert told() == [channel for channel, due in planned if due < str(day)]
+        assert told() == [channel for channel, due in planned if str(due) < str(day)]
         if index % 2:
             await bot.start()
         await go_to(bot, day)
-        assert told() == [channel for channel, due in planned if due <= str(day)]
+        assert told() == [channel for channel, due in planned if str(due) <= str(day)]
         await bot.say(1, "last plan")  # which saves the plan again
     await bot.start()
     await bot.time_passes(days=500)

@@ -1,4 +1,5 @@
 import asyncio
+import json
 from collections import Counter
 
 import pytest
@@ -118,7 +119,7 @@ async def test_forty_farmers_at_once_each_get_what_one_alone_gets(bot, telegram)
         return [await bot.webhook(telegram.message(chat_id, line)) for line in lines]
 
     assert await asyncio.gather(*map(hurry, range(1, 41))) == [[200] * 3] * 40
-    await bot.all_sent()
+    await until(lambda: not bot.column("SELECT id FROM outbox WHERE status = 'waiting' AND priority = 0"))
     assert all(telegram.texts(chat_id) == telegram.texts(CHAT) for chat_id in range(1, 41))
 
 
@@ -130,8 +131,8 @@ async def test_polling_answers_in_order_and_has_no_webhook(harness, telegram):
     await until(lambda: not telegram.unconfirmed and telegram.answered)
     await bot.all_sent()
     assert bot.count("advice") == 1
-    texts = "SELECT reply ->> 'text' FROM outbox WHERE reply ->> 'picture' IS NULL ORDER BY id"
-    assert telegram.texts(CHAT) == bot.column(texts)
+    replies = bot.column("SELECT reply FROM outbox WHERE priority = 0 ORDER BY id")
+    assert telegram.texts(CHAT) == [json.loads(reply)["text"] for reply in replies]
     assert await bot.webhook(telegram.message(CHAT, "/start")) == 404
 
 
