@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import msgspec
 from msgspec import structs
-from sqlalchemy import ColumnElement, Connection, Row, func, select
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, select
 
 from advisory.advice import Advice, advise
 from advisory.card import PARAMETERS, Card
@@ -37,10 +37,12 @@ class Deliveries:
 
     async def counts(self, kvk_id: int, upload_id: int | None = None) -> dict[Status, int]:
         def count(connection: Connection) -> dict[Status, int]:
-            query = select(reports.c.status, func.count()).where(_scope(connection, kvk_id, upload_id))
-            return dict.fromkeys(get_args(Status), 0) | dict(
-                connection.execute(query.group_by("status")).all()
-            )
+            """A range of the index for each, which is counted several times faster than a group."""
+            query = select(func.count()).where(_scope(connection, kvk_id, upload_id))
+            query = query.where(reports.c.status == bindparam("status"))
+            return {
+                each: connection.execute(query, {"status": each}).scalar_one() for each in get_args(Status)
+            }
 
         return await self._read(count)
 

@@ -7,10 +7,9 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, Row, Select, exists, func, select
 
 from advisory.advice import Advice
-from advisory.card import PARAMETERS
 from advisory.field import Field
 from bot.dialog.messages import Message, Reply, Text
-from bot.reports import matching, rows
+from bot.reports import matching, villages
 from bot.reports.context import PAGE_ROWS, Context
 from bot.reports.deliveries import delivery_of, find_report
 from bot.reports.views import ChatFarmer, Farmer, Found, GivenAdvice, NotFound, Said, Village
@@ -69,7 +68,7 @@ class Farmers:
 
     async def villages(self, kvk_id: int, upload_id: int | None = None) -> list[Village]:
         """Those with the most samples first."""
-        return await self._read(_villages, kvk_id, upload_id)
+        return await self._read(villages.every, kvk_id, upload_id)
 
 
 def owned(kvk_id: int) -> ColumnElement[bool]:
@@ -204,29 +203,3 @@ def _messages(connection: Connection, contact_ids: list[int], report_ids: list[i
 
 
 _decode_message = msgspec.json.Decoder(Message | None).decode
-
-
-def _villages(connection: Connection, kvk_id: int, upload_id: int | None) -> list[Village]:
-    scope = reports.c.kvk_id == kvk_id
-    if upload_id is not None:
-        scope = reports.c.upload_id == rows.find_upload(connection, kvk_id, upload_id).id
-    size = len(PARAMETERS)
-    sums = (
-        func.sum(column.bitwise_rshift(bit).bitwise_and(1))
-        for column in reports.c["tested", "lacking"]
-        for bit in range(size)
-    )
-    query = (
-        select(func.min(reports.c.village), func.count(), *sums).where(scope).group_by(reports.c.village_key)
-    )
-    return [
-        Village(
-            name or "",
-            samples,
-            dict(zip(PARAMETERS, counts[:size], strict=True)),
-            dict(zip(PARAMETERS, counts[size:], strict=True)),
-        )
-        for name, samples, *counts in connection.execute(
-            query.order_by(func.count().desc(), reports.c.village_key)
-        )
-    ]

@@ -14,6 +14,7 @@ from bot.reports.context import Context, as_json
 from bot.reports.routes import Addressee, Way, ways
 from bot.sheets.samples import Sample
 from bot.store import reports as stored
+from bot.store import village_counts
 from bot.store.tables import fields
 from bot.store.tables.reports import report_changes, report_terms, reports
 from bot.store.tables.staff import kvk_districts, kvks
@@ -60,6 +61,7 @@ def add(
     )
     report_ids = [ids[str(row["digest"])] for row in rows]
     _index(connection, kvk.id, dict(zip(report_ids, samples, strict=True)))
+    village_counts.add(connection, report_ids)
     return report_ids
 
 
@@ -109,16 +111,17 @@ def revise(
         values["sent_at"] = None
     if row.phone not in (None, sample.phone):  # what a stranger made of it is not this farmer's
         connection.execute(fields.delete().filter_by(report_id=row.id))
-    stored.update(
-        connection,
-        row.id,
-        **values,
-        recipient=recipient,
-        revision=row.revision + 1,
-        correction=correction,
-        opened=False,
-        issued_at=now,
-    )
+    with village_counts.recounting(connection, row.id):
+        stored.update(
+            connection,
+            row.id,
+            **values,
+            recipient=recipient,
+            revision=row.revision + 1,
+            correction=correction,
+            opened=False,
+            issued_at=now,
+        )
     connection.execute(report_terms.delete().filter_by(report_id=row.id))
     _index(connection, row.kvk_id, {row.id: sample})
     change = {"kind": kind, "reason": reason, "author": author, "before": as_json(before.field)}

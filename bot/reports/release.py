@@ -8,6 +8,8 @@ from sqlalchemy import Connection, Row, select
 from bot.reports import filing, matching, rows
 from bot.reports.context import Context
 from bot.reports.jobs import Jobs
+from bot.store import reports as stored
+from bot.store import village_counts
 from bot.store.tables.reports import reports, upload_rows, uploads
 
 REPORTS_PER_BATCH = 40  # each writes about ten rows
@@ -52,11 +54,8 @@ class Release:
                 outcomes[row.id] = match.verdict, match.report_id
             elif earlier := self._replaceable(connection, upload, row, match):
                 filing.revise(connection, context, earlier, sample, "correction", upload.name, "")
-                connection.execute(
-                    reports.update()
-                    .filter_by(id=earlier.id)
-                    .values(upload_id=upload.id, digest=matching.digest(sample))
-                )
+                with village_counts.recounting(connection, earlier.id):
+                    stored.update(connection, earlier.id, upload_id=upload.id, digest=matching.digest(sample))
                 outcomes[row.id] = "filed", earlier.id
             elif (digest := matching.digest(sample)) in fresh:
                 outcomes[row.id] = "duplicate", None

@@ -13,6 +13,7 @@ from sqlalchemy import (
     text,
 )
 
+from advisory.card import PARAMETERS
 from bot.store.tables.base import Id, Moment, metadata, owner
 
 uploads = Table(
@@ -119,9 +120,23 @@ reports = Table(
     Index(None, "kvk_id", "person_key"),
     Index(None, "kvk_id", "status"),
     Index(None, "upload_id", "status"),
-    Index(None, "kvk_id", "village_key", "village", "tested", "lacking"),
+    Index(None, "kvk_id", "village_key"),
     Index("ix_reports_due", "due_at", sqlite_where=_DUE, postgresql_where=_DUE),
     Index("ix_reports_queue", "recipient", "id", sqlite_where=_DUE, postgresql_where=_DUE),
+)
+
+ALL_UPLOADS = 0
+VILLAGE_TALLIES = ("samples", *(f"{kind}_{name}" for kind in ("tested", "lacking") for name in PARAMETERS))
+
+village_counts = Table(
+    "village_counts",
+    metadata,
+    Column("kvk_id", Id, ForeignKey("kvks.id", ondelete="CASCADE"), primary_key=True),
+    Column("upload_id", Id, primary_key=True),  # or ALL_UPLOADS
+    Column("village_key", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    *(Column(name, Integer, nullable=False) for name in VILLAGE_TALLIES),
+    sqlite_with_rowid=False,  # so that a KVK's rows lie together
 )
 
 _BY_CODE_POINT = Text().with_variant(Text(collation="C"), "postgresql")

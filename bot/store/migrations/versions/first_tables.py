@@ -318,6 +318,41 @@ def upgrade() -> None:
     )
     op.create_index("ix_uploads_kvk_id", "uploads", ["kvk_id"])
     op.create_table(
+        "village_counts",
+        sa.Column("kvk_id", Id, nullable=False),
+        sa.Column("upload_id", Id, nullable=False),
+        sa.Column("village_key", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("samples", sa.Integer(), nullable=False),
+        sa.Column("tested_ph", sa.Integer(), nullable=False),
+        sa.Column("tested_ec", sa.Integer(), nullable=False),
+        sa.Column("tested_oc", sa.Integer(), nullable=False),
+        sa.Column("tested_n", sa.Integer(), nullable=False),
+        sa.Column("tested_p", sa.Integer(), nullable=False),
+        sa.Column("tested_k", sa.Integer(), nullable=False),
+        sa.Column("tested_s", sa.Integer(), nullable=False),
+        sa.Column("tested_zn", sa.Integer(), nullable=False),
+        sa.Column("tested_b", sa.Integer(), nullable=False),
+        sa.Column("tested_fe", sa.Integer(), nullable=False),
+        sa.Column("tested_mn", sa.Integer(), nullable=False),
+        sa.Column("tested_cu", sa.Integer(), nullable=False),
+        sa.Column("lacking_ph", sa.Integer(), nullable=False),
+        sa.Column("lacking_ec", sa.Integer(), nullable=False),
+        sa.Column("lacking_oc", sa.Integer(), nullable=False),
+        sa.Column("lacking_n", sa.Integer(), nullable=False),
+        sa.Column("lacking_p", sa.Integer(), nullable=False),
+        sa.Column("lacking_k", sa.Integer(), nullable=False),
+        sa.Column("lacking_s", sa.Integer(), nullable=False),
+        sa.Column("lacking_zn", sa.Integer(), nullable=False),
+        sa.Column("lacking_b", sa.Integer(), nullable=False),
+        sa.Column("lacking_fe", sa.Integer(), nullable=False),
+        sa.Column("lacking_mn", sa.Integer(), nullable=False),
+        sa.Column("lacking_cu", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["kvk_id"], ["kvks.id"], name="fk_village_counts_kvk_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("kvk_id", "upload_id", "village_key", name="pk_village_counts"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "api_keys",
         sa.Column("id", Id, nullable=False),
         sa.Column("kvk_id", Id, nullable=False),
@@ -401,11 +436,7 @@ def upgrade() -> None:
     op.create_index("ix_reports_kvk_id_person_key", "reports", ["kvk_id", "person_key"])
     op.create_index("ix_reports_kvk_id_sample_key", "reports", ["kvk_id", "sample_key"])
     op.create_index("ix_reports_kvk_id_status", "reports", ["kvk_id", "status"])
-    op.create_index(
-        "ix_reports_kvk_id_village_key_village_tested_lacking",
-        "reports",
-        ["kvk_id", "village_key", "village", "tested", "lacking"],
-    )
+    op.create_index("ix_reports_kvk_id_village_key", "reports", ["kvk_id", "village_key"])
     op.create_index(
         "ix_reports_queue",
         "reports",
