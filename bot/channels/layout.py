@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from bot.dialog.messages import Button
 
@@ -36,6 +37,7 @@ def pages(text: str, limit: int) -> list[str]:
     return [page for page in (*done, text) if page.strip()]
 
 
+@lru_cache(maxsize=5_000)
 def _width(label: str) -> float:
     spacing = (letter for letter in label if unicodedata.category(letter) not in ("Mn", "Cf"))
     return sum(1 if letter.isascii() else INDIC_LETTER_WIDTH for letter in spacing)

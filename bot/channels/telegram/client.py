@@ -52,8 +52,8 @@ class TelegramClient:
         *opening, last = pages(reply.text, MessageLimit.MAX_TEXT_LENGTH) or [reply.text]
         try:
             for page in opening:
-                await self._bot.send_message(chat_id, page)
-            await self._bot.send_message(chat_id, last, api_kwargs={"reply_markup": _keyboard(reply)})
+                await self._call("sendMessage", chat_id=chat_id, text=page)
+            await self._call("sendMessage", chat_id=chat_id, text=last, reply_markup=_keyboard(reply))
         except TelegramError as error:
             return self.failure(error)
         return None
@@ -77,7 +77,9 @@ class TelegramClient:
 
     async def answer_tap(self, query_id: str, toast: str | None) -> None:
         text = toast and toast[: CallbackQueryLimit.ANSWER_CALLBACK_QUERY_TEXT_LENGTH]
-        await self._try("answer a tap", self._bot.answer_callback_query(query_id, text))
+        await self._try(
+            "answer a tap", self._call("answerCallbackQuery", callback_query_id=query_id, text=text)
+        )
 
     async def set_chat_menu(self, chat_id: int, language: Language) -> None:
         """The app's own language is often English for someone who chose Tamil or Marathi with us."""
@@ -113,6 +115,9 @@ class TelegramClient:
         if isinstance(error, BadRequest):
             return Failure(reason, "refused")
         return Failure(reason, "unknown" if isinstance(error, TimedOut) else "passing")
+
+    async def _call(self, method: str, **parameters: str | None) -> None:
+        await self._request.call(f"{self._bot.base_url}/{method}", parameters)
 
     async def _try(self, purpose: str, call: Awaitable[object]) -> None:
         """For courtesies, which are not worth a second attempt."""

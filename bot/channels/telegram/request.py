@@ -1,16 +1,26 @@
 """aiohttp under python-telegram-bot's `Bot`: it takes much less CPU for a call than the default, httpx."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 
 import aiohttp
-from telegram.error import NetworkError, TimedOut
+import msgspec
+from telegram.error import BadRequest, Forbidden, NetworkError, RetryAfter, TelegramError, TimedOut
 from telegram.request import BaseRequest, RequestData
+from yarl import URL
 
 from bot.sending import TIMEOUT_S, never_left, time_limit
 
 DOWNLOAD_TIMEOUT_S = 20.0
+_FORM = {"Content-Type": "application/x-www-form-urlencoded"}
+
+
+class _Answer(msgspec.Struct, frozen=True):
+    ok: bool
+    description: str = ""
+    parameters: dict[str, int] = {}
 
 
 class AiohttpRequest(BaseRequest):
@@ -43,6 +53,15 @@ class AiohttpRequest(BaseRequest):
             async with self._session.request(method, url, data=form, timeout=timeout) as response:
                 return response.status, await response.read()
 
+    async def call(self, url: str, parameters: Mapping[str, str | None]) -> None:
+        """For the calls of every turn. `Bot` would spend as long on a result that we never read."""
+        given = {name: value for name, value in parameters.items() if value is not None}
+        form = URL.build(query=given).raw_query_string.encode()
+        with _without_token():
+            async with self._session.post(url, data=form, headers=_FORM, timeout=time_limit()) as response:
+                if error := _error_in(response.status, await response.read()):
+                    raise error
+
     async def download(self, url: str, max_bytes: int) -> bytes | None:
         """None as soon as it proves larger, whatever size was claimed for it."""
         content, timeout = bytearray(), aiohttp.ClientTimeout(DOWNLOAD_TIMEOUT_S)
@@ -65,6 +84,18 @@ def _without_token() -> Iterator[None]:
         if never_left(error):
             raise NetworkError(f"Telegram cannot be reached ({name})") from None
         raise TimedOut(f"Telegram gave no answer, so the outcome is unknown ({name})") from None
+
+
+def _error_in(status: int, body: bytes) -> TelegramError | None:
+    try:
+        answer = msgspec.json.decode(body, type=_Answer)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return NetworkError(f"The answer is not Telegram's (HTTP {status})")
+    if answer.ok:
+        return None
+    if wait_s := answer.parameters.get("retry_after"):
+        return RetryAfter(timedelta(seconds=wait_s))
+    return {400: BadRequest, 403: Forbidden}.get(status, NetworkError)(answer.description)
 
 
 def _form(request_data: RequestData) -> aiohttp.FormData:
