@@ -1,7 +1,7 @@
 """One advice with all four models, beside one prediction each from scikit-learn's tree and KNN."""
 
 from collections.abc import Iterator
-from time import perf_counter
+from time import process_time
 
 import numpy as np
 from sklearn.neighbors import KNeighborsRegressor
@@ -30,13 +30,13 @@ def compare() -> Iterator[Row]:
     queries = np.array([[[row[name] for name in MAJOR]] for row in rows])
     ours_s = theirs_s = 0.0
     for first in range(0, FIELDS, FIELDS_A_TURN):
-        start = perf_counter()
+        start = process_time()
         for field in fields[first : first + FIELDS_A_TURN]:
             advise([field], knowledge)
-        middle = perf_counter()
+        middle = process_time()
         for query in queries[first : first + FIELDS_A_TURN]:
             tree.predict(query)
             knn.predict(query)
-        ours_s, theirs_s = ours_s + middle - start, theirs_s + perf_counter() - middle
+        ours_s, theirs_s = ours_s + middle - start, theirs_s + process_time() - middle
     peer = f"scikit-learn's tree and KNN on {TRAINING_ROWS:,} rows"
-    yield Row("One advice", ours_s / FIELDS * 1e3, "ms", peer, theirs_s / FIELDS * 1e3, at_most=1)
+    yield Row("One advice, CPU time", ours_s / FIELDS * 1e3, "ms", peer, theirs_s / FIELDS * 1e3, at_most=1)
