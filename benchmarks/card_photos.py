@@ -114,7 +114,7 @@ def photographed(page: Image.Image, seed: int, harshness: float = 1) -> bytes:
         (width, height),
         borderValue=(120, 95, 70),
     )
-    y, x = np.mgrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]  # type: ignore[misc]
+    y, x = np.mgrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]
     towards = rng.uniform(0, 2 * np.pi)
     across = x * np.cos(towards) + y * np.sin(towards)
     shadow = rng.uniform(0.2, 0.45) / (1 + np.exp(-25 * (across - rng.uniform(-0.5, 0.5))))

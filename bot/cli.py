@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from locales import Language
+
 app = typer.Typer(
     help="Soil-card advice for small farmers in Tamil Nadu and Maharashtra.",
     no_args_is_help=True,
@@ -28,7 +30,7 @@ Columns = Annotated[
 Models = Annotated[
     list[Path] | None, typer.Option(metavar="FILE", help="Use a model that `bhumitra train` wrote.")
 ]
-Lang = Annotated[Literal["ta", "mr", "en"], typer.Option(help="The language of messages.")]
+Lang = Annotated[Language, typer.Option(help="The language of messages.")]
 
 
 @app.command()
@@ -41,9 +43,7 @@ def serve(host: str = "127.0.0.1", port: int = 8000) -> None:
 
 @app.command()
 def chat(
-    lang: Annotated[
-        Literal["ta", "mr", "en"] | None, typer.Option(help="Skip the language question.")
-    ] = None,
+    lang: Annotated[Language | None, typer.Option(help="Skip the language question.")] = None,
     sms: Annotated[bool, typer.Option("--sms", help="Answer as by SMS.")] = False,
 ) -> None:
     """Talk to the bot in the terminal. Piped lines work too."""

@@ -20,9 +20,10 @@ def squash(text: str) -> str:
 def phrases(kind: str) -> dict[str, str]:
     """Each squashed phrase of a kind with its key. A key's likelier phrases come first."""
     rows = []
-    for language, locale in LOCALES.items():
-        with (FOLDER / locale / "columns.csv").open(encoding="utf-8", newline="") as file:
+    for path in sorted(FOLDER.glob("*/columns.csv")):
+        with path.open(encoding="utf-8", newline="") as file:
             rows += [(row["kind"], row["key"], row["words"].split("|")) for row in csv.DictReader(file)]
+    for language in LOCALES:
         rows += [(*term, words) for term, words in word_list(language).items()]
     ranked = [
         (rank, squash(phrase), key)

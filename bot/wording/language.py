@@ -5,19 +5,14 @@ import gettext
 from collections.abc import Iterable
 from datetime import date
 from functools import cache, lru_cache
-from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from babel.dates import format_date
 from babel.numbers import format_decimal
 
-import locales
-
-Language = Literal["ta", "mr", "en"]
-
-# Plain `en` would group digits in thousands, not in lakhs.
-LOCALES: dict[Language, str] = {"ta": "ta", "mr": "mr", "en": "en_IN"}
-FOLDER = Path(locales.__file__).parent
+from locales import FOLDER as FOLDER
+from locales import LOCALES as LOCALES
+from locales import Language as Language
 
 
 class Term(NamedTuple):

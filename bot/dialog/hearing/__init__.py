@@ -37,7 +37,7 @@ def by_keywords(
     if text.startswith("/"):  # a Telegram command, perhaps with the bot's name or a payload
         text = text.split()[0].partition("@")[0]
     heard = Heard()
-    tokens = recognise(tokenise(text[:MAX_LENGTH], local_words), heard, local_words or {})
+    tokens = recognise(tokenise(text[:MAX_LENGTH], local_words), heard, local_words)
     if len(tokens) == 1:
         heard.sole = tokens[0].answers
     if is_a_pasted_card(tokens):

@@ -34,11 +34,13 @@ class _Index(NamedTuple):
     endings: list[str]
 
 
-def recognise(tokens: list[Token], heard: Heard, local_words: Mapping[str, Term]) -> list[Token]:
+def recognise(
+    tokens: list[Token], heard: Heard, local_words: Mapping[str, Term] | None = None
+) -> list[Token]:
     unknown = [at for at, token in enumerate(tokens) if not token.answers and not token.is_number]
     for at in unknown[:MAX_UNKNOWN_WORDS]:
         token = tokens[at]
-        known, is_sure = _local(token.text, local_words) or _meaning(token.text)
+        known, is_sure = _local(token.text, local_words or {}) or _meaning(token.text)
         guesses = [term for term in known.terms if term.kind in CONFIRMED_KINDS] if known else []
         if guesses and not is_sure:
             heard.guesses += guesses
