@@ -45,6 +45,7 @@ def update(path: Path, source: Catalog) -> None:
     if path.exists():
         with path.open("rb") as file:
             catalog = read_po(file)
+    path.parent.mkdir(exist_ok=True)
     catalog.update(source, no_fuzzy_matching=True, update_creation_date=False)
     for message in catalog:
         if message.id and locale == "en_IN":

@@ -23,7 +23,7 @@ class LocalWords:
     """Held in the process, so that a turn seldom asks the database."""
 
     def __init__(self) -> None:
-        self.forget()
+        self._held = _Held({}, 0)
 
     def get(self, connection: Connection) -> Mapping[str, Term]:
         held = self._held
