@@ -77,8 +77,11 @@ class Preview:
         query = (
             select(upload_rows).filter_by(upload_id=upload_id, **only).order_by("position").limit(limit + 1)
         )
-        wanted = upload_rows.c.verdict.in_(verdicts) if verdicts else upload_rows.c.verdict != "unread"
-        found = connection.execute(query.where(wanted, upload_rows.c.position >= (after or 0))).all()
+        query = query.where(upload_rows.c.position >= (after or 0))
+        # One query for each verdict, since no index has several in the sheet's order.
+        wanted = [upload_rows.c.verdict == each for each in verdicts] or [upload_rows.c.verdict != "unread"]
+        fronts = (row for each in wanted for row in connection.execute(query.where(each)))
+        found = sorted(fronts, key=lambda row: row.position)[: limit + 1]
         samples = {row.id: rows.decode_sample(row.sample) for row in found[:limit] if row.sample}
         sendable = {row.id: row.report_id for row in found[:limit] if row.verdict in rows.SENDABLE}
         drafts = [(samples[row_id], report_id) for row_id, report_id in sendable.items()]

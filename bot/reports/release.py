@@ -12,7 +12,7 @@ from bot.store import reports as stored
 from bot.store import village_counts
 from bot.store.tables.reports import reports, upload_rows, uploads
 
-REPORTS_PER_BATCH = 40  # each writes about ten rows
+REPORTS_PER_BATCH = 100  # each writes about ten rows
 
 
 class Release:

@@ -67,6 +67,7 @@ upload_rows = Table(
     Column("report_id", Id, index=True),  # the report that it is, repeats or differs from
     UniqueConstraint("upload_id", "position"),
     Index(None, "upload_id", "verdict", "position"),
+    Index(None, "upload_id", "verdict", "route", "sms_parts"),
     Index(None, "upload_id", "digest"),
     Index(None, "upload_id", "phone", "village_key"),
 )

@@ -515,6 +515,11 @@ def upgrade() -> None:
     op.create_index(
         "ix_upload_rows_upload_id_verdict_position", "upload_rows", ["upload_id", "verdict", "position"]
     )
+    op.create_index(
+        "ix_upload_rows_upload_id_verdict_route_sms_parts",
+        "upload_rows",
+        ["upload_id", "verdict", "route", "sms_parts"],
+    )
     op.create_table(
         "fields",
         sa.Column("id", Id, nullable=False),
