@@ -13,11 +13,10 @@ import numpy as np
 import pandas as pd
 
 from advisory.area_profiles import DEFICIENT, LEVEL_COLUMNS, SUFFICIENT, compute_cells, read_villages
-from advisory.card import MINOR_NUTRIENTS, Band, Card, Ratings
+from advisory.card import MINOR_NUTRIENTS, Card, Ratings, load_ratings
 from advisory.field import Field
-from advisory.places import District
+from advisory.places import District, load_districts
 from advisory.risks import LEVELS, AreaProfiles, load_area_profiles
-from advisory.tables import read_table
 from models.knn import Floats
 
 FOLDS = 5
@@ -29,8 +28,7 @@ Split = tuple[pd.DataFrame, pd.DataFrame]
 
 
 def load_tables() -> tuple[Mapping[str, District], Ratings]:
-    districts = {district.key: district for district in read_table("districts", District)}
-    return districts, Ratings(band for band in read_table("ratings", Band) if band.scheme == "national")
+    return load_districts(), load_ratings()
 
 
 def held_out_villages(villages: pd.DataFrame) -> Iterator[Split]:

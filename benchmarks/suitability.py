@@ -5,20 +5,17 @@ from random import Random
 from time import process_time
 from typing import Any, get_args
 
-from advisory.calendar import Calendar, Window
-from advisory.card import Band, Card, Ratings
+from advisory.calendar import load_calendar
+from advisory.card import Card, load_ratings
 from advisory.field import Field, Slope, SoilDepth, SoilType, Water
-from advisory.places import District
+from advisory.places import load_districts
 from advisory.suitability import GRADES, Land, load_land
-from advisory.tables import read_table
 
 FIELDS_A_CELL = 1250  # 16 crops by 5 classes: 100,000 fields
 
 
 def shipped_land() -> Land:
-    districts = {district.key: district for district in read_table("districts", District)}
-    ratings = Ratings(band for band in read_table("ratings", Band) if band.scheme == "national")
-    return load_land(districts, Calendar(read_table("calendar", Window)), ratings)
+    return load_land(load_districts(), load_calendar(), load_ratings())
 
 
 def random_field(crop: str, district: str, with_unknowns: bool, random: Random) -> Field:
@@ -60,7 +57,7 @@ def random_field(crop: str, district: str, with_unknowns: bool, random: Random) 
 def unseen_fields(land: Land, fields_a_cell: int, seed: int = 2) -> list[Field]:
     """As many for each crop and raster class. A third of each have unknown factors."""
     random = Random(seed)
-    districts = [district.key for district in read_table("districts", District)]
+    districts = list(load_districts())
     fields = []
     for crop, raster in land.rasters.items():
         for with_unknowns, count in ((True, fields_a_cell // 3), (False, fields_a_cell - fields_a_cell // 3)):

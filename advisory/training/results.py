@@ -35,7 +35,15 @@ class UnfitRecords(ValueError):
 
     def __init__(
         self,
-        cause: Literal["too_few_rows", "too_few_groups", "one_class", "no_values", "no_lines", "other_axis"],
+        cause: Literal[
+            "too_few_rows",
+            "too_few_of_a_crop",
+            "too_few_groups",
+            "one_class",
+            "no_values",
+            "no_lines",
+            "other_axis",
+        ],
         needed: int = 0,
     ) -> None:
         super().__init__(cause, needed)

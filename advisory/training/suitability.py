@@ -77,7 +77,7 @@ def train(
     for record in usable:
         (held_out if _part(record) == HELD_OUT else by_crop[record.field.crop or ""]).append(record)
     if not usable:
-        raise UnfitRecords("too_few_rows", MIN_FIELDS)
+        raise UnfitRecords("too_few_rows" if len(records) < MIN_FIELDS else "too_few_of_a_crop", MIN_FIELDS)
     if len({record.grade for record in usable}) < 2:
         raise UnfitRecords("one_class", 2)
     if len(held_out) < MIN_HELD_OUT or not by_crop:

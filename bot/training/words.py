@@ -113,6 +113,7 @@ LABELS = {
 }
 UNFIT = {
     "too_few_rows": N_("There are too few usable rows. At least {needed} are needed."),
+    "too_few_of_a_crop": N_("No crop has {needed} rows that are all irrigated or all rainfed."),
     "too_few_groups": N_("There are too few villages or soils. At least {needed} are needed."),
     "one_class": N_("Every row has the same class or dose, so there is nothing to learn."),
     "no_values": N_("The records have too few values to learn from. Check the headers."),

@@ -161,11 +161,13 @@ def test_a_bad_file_or_a_database_in_use_is_refused_and_nothing_changes(empty_ur
     good, other = file.read_bytes(), tmp_path / "other.db"
     with closing(sqlite3.connect(other)) as connection:
         connection.execute("CREATE TABLE alembic_version AS SELECT 'future' AS version_num")
+    content = gzip.decompress(good)
+    altered = content[:-99] + bytes([content[-99] ^ 1]) + content[-98:]
     for bad in (
         b"",
         b"a,b\n1,2",
         good[:-20],
-        good[:-99] + bytes([good[-99] ^ 1]) + good[-98:],
+        gzip.compress(altered)[:-8] + good[-8:],  # one bit of the content differs from its checksum
         gzip.compress(gzip.decompress(good)[:5000]),
         gzip.compress(other.read_bytes()),
     ):

@@ -49,10 +49,11 @@ async def test_a_reply_to_someone_who_blocked_us_fails_once_with_its_reason(bot,
     assert await bot.say(1, "/start")
 
 
-async def test_an_answer_that_makes_no_sense_fails_the_reply_and_frees_the_chat(bot, telegram):
-    telegram.trouble[1].append(Refusal(200, "a body with no result"))
-    await bot.say(1, "/start")
-    assert bot.column("SELECT status FROM outbox ORDER BY id")[0] == "failed"
+async def test_an_answer_that_makes_no_sense_is_an_unknown_outcome_and_frees_the_chat(bot, telegram):
+    telegram.trouble[1] += [Refusal(200, "a body with no result")] * 2
+    await post(bot, 1, "/start")
+    await bot.later(minutes=1)
+    assert bot.rows("SELECT status, attempts FROM outbox") == [("unknown", 2)]
     assert await bot.say(1, "/start")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
+from http import HTTPStatus
 from typing import Any
 
 import aiohttp
@@ -90,9 +91,11 @@ def _error_in(status: int, body: bytes) -> TelegramError | None:
     try:
         answer = msgspec.json.decode(body, type=_Answer)
     except (msgspec.DecodeError, UnicodeDecodeError):
-        return NetworkError(f"The answer is not Telegram's (HTTP {status})")
+        answer = _Answer(False, f"The answer is not Telegram's (HTTP {status})")
     if answer.ok:
         return None
+    if status == HTTPStatus.OK:  # something took the message, so it may have arrived
+        return TimedOut(answer.description)
     if wait_s := answer.parameters.get("retry_after"):
         return RetryAfter(timedelta(seconds=wait_s))
     return {400: BadRequest, 403: Forbidden}.get(status, NetworkError)(answer.description)

@@ -14,12 +14,13 @@ from bot.desk.pages import (
     uploads,
     villages,
     walk_in,
+    words,
 )
 
 ROUTERS = tuple(
     each.router
     for each in (
-        uploads, preview, delivery, walk_in, farmers, reports, target, questions, villages, downloads,
-        printing, settings, models,
+        uploads, preview, delivery, walk_in, farmers, reports, target, words, questions, villages,
+        downloads, printing, settings, models,
     )
 )  # fmt: skip

@@ -6,7 +6,6 @@ from fastapi import APIRouter, Request, Response
 from sqlalchemy import Connection
 
 from bot.desk.officer import RowId, SignedIn
-from bot.desk.pages import words
 from bot.desk.pages.common import PAGE_ROWS, OptionalId, PageRoute, show, typed
 from bot.desk.rendering import redirect
 from bot.store import questions
@@ -15,7 +14,6 @@ from bot.wording.language import N_
 MAX_ANSWER_CHARS = 600  # with its heading, about ten SMS parts in Tamil or Marathi
 
 router = APIRouter(prefix="/desk/questions", route_class=PageRoute)
-router.include_router(words.router)
 
 
 @router.get("")

@@ -12,6 +12,7 @@ from bot.desk.pages.common import PageRoute, show, typed
 from bot.desk.rendering import redirect
 from bot.dialog.hearing import Heard
 from bot.dialog.hearing.spelling import recognise
+from bot.reports.views import NotFound
 from bot.store import accounts, local_words, unheard
 from bot.wording.language import N_, Term, Voice
 from bot.wording.tokens import LOCAL_PHRASE, spelling_of, tokenise
@@ -21,7 +22,7 @@ MAX_LISTED = 100
 MIN_LETTERS = 3
 MAX_LETTERS = 60
 
-router = APIRouter(prefix="/words", route_class=PageRoute)
+router = APIRouter(prefix="/desk/questions/words", route_class=PageRoute)
 
 
 @router.get("")
@@ -55,8 +56,10 @@ async def add(request: Request, officer: SignedIn) -> Response:
 @router.post("/{word_id}/remove")
 async def remove(officer: SignedIn, word_id: RowId) -> Response:
     def delete(connection: Connection) -> None:
-        if spelling := local_words.remove(connection, _whose(officer), word_id):
-            officer.record(connection, N_("Removed a local word"), spelling)
+        spelling = local_words.remove(connection, _whose(officer), word_id)
+        if spelling is None:
+            raise NotFound
+        officer.record(connection, N_("Removed a local word"), spelling)
 
     await officer.service.writer.run(delete)
     officer.service.turns.local_words.forget()
