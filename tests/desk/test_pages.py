@@ -12,6 +12,7 @@ from bot.desk.pages import ROUTERS
 from tests.desk.fixtures import PASSWORD
 from tests.service.conftest import gateway  # noqa: F401
 from tests.service.harness import until
+from tests.training.workshop import train
 
 SHEET = """sample_id,name,phone,village,district,crop,area_acre,water,language,ph,ec,n,p,k
 S1,<b>Kavi</b>,9000000001,=1+1,Thanjavur,rice,2,irrigated,en,7.2,0.3,210,18,300
@@ -82,6 +83,7 @@ async def test_from_first_run_to_a_farmers_plan(bot, page, telegram, gateway):  
 
 async def test_another_kvk_gets_nothing(bot, admin, other_admin, sent):
     await bot.sms("rice thanjavur irrigated 2 acre", "+919000000001")
+    await train(bot, admin, "rice")
     form = {"choice": "new", "n": "90", "p2o5": "30", "k2o": "30", "reason": "mine"}
     for route in (route for router in ROUTERS for route in router.routes):
         path = re.sub(r"\{\w+\}", "1", route.path.replace("{table_index}", "0"))

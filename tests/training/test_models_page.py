@@ -7,8 +7,8 @@ from tests.desk.fixtures import PASSWORD
 from tests.desk.test_pages import upload
 from tests.service.harness import until
 from tests.training.test_commands import EXAMPLES
+from tests.training.workshop import MODELS, train
 
-MODELS = "/desk/admin/models"
 FIELD = {"district": "thanjavur", "crop": "rice", "sowing_month": 9, "oc": 0.3, "n": 400, "p": 15, "k": 200}
 SHEET = (
     "phone,language,area_acre,district,crop,sowing_month,n,p,k\n9000000001,en,1,Thanjavur,rice,9,400,15,200\n"
@@ -19,17 +19,6 @@ ASKED = "rice thanjavur september irrigated transplanted 1 acre N 400 P 15 K 200
 @pytest.fixture
 async def bot(harness, gateway):
     return await harness.start(**gateway.settings)
-
-
-async def trained(bot):
-    await until(lambda: not bot.column("SELECT id FROM models WHERE outcome IS NULL"), 120)
-
-
-async def train(bot, admin, kind, data=None):
-    data = data or (EXAMPLES / f"synthetic_{kind}.csv").read_bytes()
-    started = await admin.submit(MODELS, kind=kind, files={"file": ("records.csv", data)})
-    await trained(bot)
-    return await admin.get(started.url)
 
 
 async def advice(api):
