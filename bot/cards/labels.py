@@ -19,6 +19,7 @@ from bot.wording.tokens import tokenise
 _BRACKETED = regex.compile(r"\((pH|EC|OC|[NPKSB]|Zn|Fe|Mn|Cu|P[2₂][O0][5₅]|K[2₂][O0])\)\W*$")
 _LABEL_SCORE = 0.75  # a word that we know is its own evidence
 _LETTER_SCORE = 0.95
+_SYMBOLS = ("pH", "Zn", "Fe", "Mn", "Cu")  # which noise hardly spells, in just this case
 _INLINE = regex.compile(r"(?P<label>.*?[\p{L}\p{M})])(?: ?[:=] ?| - | )(?P<value>\d[\d.,]*(?:$|[ %\p{L}].*))")
 _RIVAL = 0.7  # a second column of numbers this full could be the values as well
 
@@ -41,7 +42,8 @@ def label_text(cell: Cell) -> str:
 
 
 def parameter_in(cell: Cell) -> Parameter | None:
-    if len(cell.text) < 3 and (cell.score < _LETTER_SCORE or cell.text.endswith(".")):
+    is_doubtful = cell.score < _LETTER_SCORE and cell.text not in _SYMBOLS
+    if len(cell.text) < 3 and (is_doubtful or cell.text.endswith(".")):
         return None  # "S." is a blurred row number
     bracketed = _BRACKETED.search(cell.text)
     return (bracketed and _named(bracketed[1])) or _named(label_text(cell))

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
+from math import ceil
 from statistics import median
 
 import regex
 
-from advisory.card import NPK, PARAMETERS, Band, Parameter
-from advisory.tables import read_table
-from bot.cards.cells import LEGIBLE, Cell, Row
+from advisory.card import NPK, PARAMETERS, Parameter, load_ratings
+from bot.cards.cells import LEGIBLE, Cell, Row, in_rows
 from bot.cards.labels import Entries, Entry, parameter_in
+from bot.cards.panels import Panel
 from bot.wording.tokens import tokenise
 
 _ROWS_OF_UNIT: dict[str | None, Sequence[Parameter]] = {
@@ -25,20 +26,47 @@ _ROWS_OF_UNIT: dict[str | None, Sequence[Parameter]] = {
 _LIMIT = regex.compile(r"[<>≤≥] ?(\d+(?:\.\d+)?)")
 
 
-def by_order(rows: Sequence[Row], column: Sequence[Cell], serials: set[Cell]) -> Entries:
-    """Just one run of twelve rows must fit every label, unit, limit and row number that can be read."""
+def by_order(panels: Sequence[Panel], serials: set[Cell]) -> Entries:
+    """Just one run of twelve rows must fit every label, unit, limit and row number that can be read.
+
+    The rows run down each panel in turn.
+    """
+    column = [cell for panel in panels for cell in panel.values]
+    rows = in_rows([cell for panel in panels for cell in panel.cells])
     table = _with_blanks([row for row in rows if _is_a_table_row(row, column, serials)])
-    values = [next((cell for cell in row if cell in column), None) for row in table]
-    fitting = []
-    for start in range(len(table) - len(PARAMETERS) + 1):
-        end = start + len(PARAMETERS)
-        run = dict(zip(PARAMETERS, map(Entry, values[start:end], table[start:end]), strict=True))
-        signs = [sign for name, entry in run.items() for sign in _signs(name, entry.cells, serials)]
+    count, fitting = len(PARAMETERS), []
+    depths = [depth for depth in range(1, count + 1) if ceil(count / depth) == len(panels)]
+    for depth, start in product(depths, range(len(table))):
+        end = start + depth
         outside = [*table[max(start - 1, 0) : start], *table[end : end + 1]]
-        goes_on = any(cell in column or cell in serials for row in outside for cell in row)
-        if all(signs) and run["ph"].value and not goes_on and (signs or len(table) == len(PARAMETERS)):
-            fitting.append(run)
+        if end > len(table) or any(cell in column or cell in serials for row in outside for cell in row):
+            continue
+        run = [[cell for cell in row if cell in panel.cells] for panel in panels for row in table[start:end]]
+        entries = {
+            name: Entry(next((cell for cell in row if cell in column), None), row)
+            for name, row in zip(PARAMETERS, run, strict=False)
+        }
+        signs = [_signs(name, entry.cells, serials) for name, entry in entries.items()]
+        if len(panels) == 1:
+            is_placed = any(signs) or len(table) == count
+        else:
+            is_placed = (
+                all(run[:count])
+                and not any(_is_a_table_row(row, column, serials) for row in run[count:])
+                and all(any(signs[top : top + depth]) for top in range(0, count, depth))
+                and _runs_downwards(run, serials)
+            )
+        if is_placed and all(map(all, signs)) and entries["ph"].value:
+            fitting.append(entries)
     return fitting[0] if len(fitting) == 1 else {}
+
+
+def _runs_downwards(run: Sequence[Row], serials: set[Cell]) -> bool:
+    """Rows may also run across, which moves all but the first and last. So one of those must be known."""
+    return any(
+        sum(all(_signs(name, row, serials)) for name in PARAMETERS) == 1
+        for row in run[1 : len(PARAMETERS) - 1]
+    )
 
 
 def _signs(name: Parameter, row: Row, serials: set[Cell]) -> list[bool]:
@@ -47,7 +75,7 @@ def _signs(name: Parameter, row: Row, serials: set[Cell]) -> list[bool]:
         *(label == name for label in map(parameter_in, row) if label),
         *(name in _ROWS_OF_UNIT[unit] for unit in _units(row)),
         *(owner == name for owner in map(_owner_of_limit, row) if owner),
-        *(serial_of(cell) == PARAMETERS.index(name) + 1 for cell in row if cell in serials),
+        *(serial_of(cell) == PARAMETERS.index(name) + 1 for cell in row if cell in serials and cell.is_sure),
     ]
 
 
@@ -59,7 +87,7 @@ def _owner_of_limit(cell: Cell) -> Parameter | None:
 
 @cache
 def _national_limits() -> dict[float | None, Parameter]:
-    bands = (band for band in read_table("ratings", Band) if band.scheme == "national")
+    bands = (band for name in PARAMETERS for band in load_ratings().bands[name])
     return {band.below: band.parameter for band in bands if band.rating == "deficient"}
 
 

@@ -3,17 +3,18 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import regex
 from msgspec.structs import replace
 
-from advisory.card import NPK, Parameter
+from advisory.card import NPK, PARAMETERS, Parameter
 from advisory.tables import read_table
 from advisory.units import UNITS, Plausible, Reading
 from bot.cards.cells import LEGIBLE, Cell, Row, in_columns, in_rows
-from bot.cards.labels import Entry, by_labels, count_values, label_text, split_inline, value_column
+from bot.cards.labels import Entries, Entry, by_labels, count_values, label_text, parameter_in, split_inline
 from bot.cards.order import by_order, serial_of
+from bot.cards.panels import Panel, panel_of, panels_of
 from bot.dialog.hearing import Heard
 from bot.dialog.hearing.values import take_pasted_card
 from bot.dialog.messages import CardRead
@@ -37,18 +38,38 @@ def card_in(cells: Sequence[Cell]) -> CardRead:
     rows = [split_inline(row) for row in in_rows(cells)]
     serials = _serials(rows)
     numbers = [cell for row in rows for cell in row if _may_be_a_value(cell) and cell not in serials]
-    column = value_column(numbers)
-    entries = by_labels(rows, set(numbers))
-    if count_values(entries) < len(column):
-        entries = by_order(rows, column, serials) or entries
+    cells = [cell for row in rows for cell in row]
+    openers = [cell for cell in cells if cell in serials or parameter_in(cell)]
+    tables = panels_of(cells, numbers, openers, pick=min)
+    labelled = by_labels(rows, set(numbers))
+    ordered = _in_order(cells, numbers, tables, serials) if count_values(labelled) < len(PARAMETERS) else {}
+    entries = max(labelled, ordered, key=count_values)
     readings = tuple(filter(None, (_reading(name, entry) for name, entry in entries.items())))
-    # A number beside legible words that are no label of ours is something else, such as a survey number.
-    printed = {entry.value for entry in entries.values() if entry.value} | {
-        cell for row in rows if not any(map(_is_legible_word, row)) for cell in row if cell in column
-    }
+    printed = {entry.value for entry in entries.values() if entry.value}
+    if not ordered:
+        printed.update(cell for table in tables for cell in _unnamed(table))
     if len(readings) < max(LEAST_VALUES, LEAST_SHARE_READ * len(printed)):
         return CardRead(failure="poor_photo")
     return CardRead(readings, ask_unit=any(each.parameter in NPK and not each.unit for each in readings))
+
+
+def _in_order(cells: Row, numbers: Row, tables: Sequence[Panel], serials: set[Cell]) -> Entries:
+    """The twelve rows fill the page, or else just one stretch of the tables on it."""
+    if entries := by_order([panel_of(cells, numbers)], serials):
+        return entries
+    if len(tables) == 1:
+        # Illegible text may be a rating between two samples' values, so no part of such a cut stands alone.
+        illegible = [cell for cell in cells if cell.score < LEGIBLE and cell not in numbers]
+        return by_order(panels_of(cells, numbers, illegible, pick=max), serials)
+    stretches = (tables[first:end] for first, end in combinations(range(len(tables) + 1), 2))
+    found = [entries for stretch in stretches if (entries := by_order(stretch, serials))]
+    return found[0] if len(found) == 1 else {}
+
+
+def _unnamed(table: Panel) -> list[Cell]:
+    """A number beside legible words that are no label of ours is something else, such as a survey number."""
+    rows = (row for row in in_rows(list(table.cells)) if not any(map(_is_legible_word, row)))
+    return [cell for row in rows for cell in row if cell in table.values]
 
 
 def _figures(cells: Sequence[Cell]) -> list[bool]:

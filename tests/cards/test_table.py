@@ -1,7 +1,9 @@
 """From cells to readings, with no OCR."""
 
 import csv
+from itertools import chain, zip_longest
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -16,7 +18,7 @@ UNITS = ["", "dS/m", "%", "", "", "", *["ppm"] * 6]
 
 def page(rows):
     return [
-        Cell(text, 100 * x, 100 * x + 60, 30 * y, 20)
+        Cell(text, 100 * x, 100 * x + 60, 30 * y, 20, score=0.3 if text == "?" else 1)
         for y, row in enumerate(rows)
         for x, text in enumerate(row)
         if text
@@ -80,3 +82,51 @@ def test_values_may_follow_a_colon_or_stand_under_their_labels():
 
 def test_a_number_that_has_lost_its_point_is_left_out():
     assert values(unlabelled(["77", "004", *VALUES[2:]])).keys() == set(PARAMETERS[2:])
+
+
+EXPECTED = dict(zip(PARAMETERS, map(float, VALUES), strict=True))
+
+
+def side_by_side(*tables):
+    width = len(tables[0][0])
+    return [list(chain(*parts)) for parts in zip_longest(*tables, fillvalue=[""] * width)]
+
+
+@pytest.mark.parametrize("depth", [4, 6, 7, 9])
+def test_the_rows_may_run_on_in_further_columns(depth):
+    rows = unlabelled()
+    tables = [rows[top : top + depth] for top in range(0, 12, depth)]
+    assert values(side_by_side(*tables)) == EXPECTED
+
+
+def test_columns_need_no_row_numbers():
+    rows = [row[1:] for row in unlabelled()]
+    assert values(rows) == EXPECTED
+    assert values(side_by_side(rows[:6], rows[6:])) == EXPECTED
+
+
+def test_columns_that_are_not_the_twelve_rows_in_turn_are_declined():
+    rows = [row[1:] for row in unlabelled()]
+    assert not values(side_by_side(rows[:6], rows[:6]))
+    assert not values(side_by_side(rows[:6], rows[7:]))
+    assert not values(side_by_side(rows[:6], rows[5:]))
+    assert not values(side_by_side(rows[::2], rows[1::2]))
+    no_units = [[label, text, "ppm" * (unit == "ppm")] for label, text, unit in rows]
+    assert not values(side_by_side(no_units[::2], no_units[1::2]))
+    assert not values([[*row, "?", "1.5"] for row in rows])
+
+
+def test_a_table_of_doses_beside_the_results_is_not_read():
+    names = ["Sulphur", "Zinc", "Boron", "Iron", "Manganese", "Copper"]
+    doses = [[str(at + 1), name, "2.5", "kg/ha"] for at, name in enumerate(names)]
+    assert values(side_by_side(unlabelled(), doses)) == EXPECTED
+    assert values(side_by_side(doses, unlabelled())) == EXPECTED
+    assert not values(side_by_side(unlabelled()[:8], doses))
+
+
+def test_fewer_than_twelve_rows_go_by_their_labels_alone():
+    rows = unlabelled()[:6]
+    assert not values(rows)
+    for row, label in zip(rows, ["pH", "EC", "OC", "N", "P", "K"], strict=True):
+        row[1] = label
+    assert values(side_by_side(rows[:3], rows[3:])) == dict(list(EXPECTED.items())[:6])
