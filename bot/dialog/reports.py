@@ -65,12 +65,14 @@ def _as_sms(say: Voice, lines: Sequence[str], optional: Sequence[str], has_plan:
         footers = [say("Reply: MORE / NOT ME / STOP"), say("Reply: MORE / NOT ME")]
     else:
         footers = [say("For a fertiliser plan, reply with your crop. Or: NOT ME / STOP")]
+    lead, footers = plain("\n".join(lines)), [*map(plain, footers)]
+    optional = [plain(line) for line in optional if line]
     candidates = (
-        plain("\n".join([*lines, *filter(None, optional[:count]), footer]))
+        "\n".join([lead, *optional[:count], footer])
         for footer in footers
         for count in range(len(optional), -1, -1)
     )
-    return next(filter(fits, candidates), plain("\n".join([*lines, footers[-1]])))
+    return next(filter(fits, candidates), f"{lead}\n{footers[-1]}")
 
 
 def pushes(reports: Sequence[Report], scene: Scene) -> list[Reply]:

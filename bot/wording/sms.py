@@ -7,6 +7,7 @@ GSM_7 = frozenset(
     "¡ABCDEFGHIJKLMNOPQRSTUVWXYZÄÖÑÜ§¿abcdefghijklmnopqrstuvwxyzäöñüà"
 )
 GSM_7_DOUBLE = frozenset("^{}\\[~]|€\f")
+_CHEAP = GSM_7 | GSM_7_DOUBLE
 
 _PLAIN = str.maketrans(
     {"₹": "Rs ", "₂": "2", "₅": "5", "’": "'", "‘": "'", "`": "'", "“": '"', "”": '"', "–": "-", "—": "-"}
@@ -20,8 +21,8 @@ def plain(text: str) -> str:
 
 
 def parts(text: str) -> int:
-    if set(text) <= GSM_7 | GSM_7_DOUBLE:
-        length, single, joined = len(text) + sum(char in GSM_7_DOUBLE for char in text), 160, 153
+    if _CHEAP.issuperset(text):
+        length, single, joined = len(text) + sum(map(text.count, GSM_7_DOUBLE)), 160, 153
     else:
         length, single, joined = len(text.encode("utf-16-le")) // 2, 70, 67
     return 1 if length <= single else math.ceil(length / joined)
