@@ -11,6 +11,8 @@ from benchmarks.faults.people import add_lab
 from benchmarks.serving.process import database_url
 from bot.store.database import open_database
 
+POLL_S = 5  # as often as the desk's page refreshes
+
 
 def open_lab(folder: Path) -> str:
     """Makes a database with KVK 1 in Thanjavur and its staff member 1, and gives their API key."""
@@ -34,7 +36,7 @@ async def send_sheet(session: aiohttp.ClientSession, sheet: Path) -> int:
     form.add_field("file", sheet.read_bytes(), filename=sheet.name)
     upload = await (await session.post("reports?confirm=true", data=form)).json()
     while upload["status"] in ("reading", "sending"):
-        await asyncio.sleep(1)
+        await asyncio.sleep(POLL_S)
         upload = await (await session.get(f"reports/{upload['id']}")).json()
     if upload["status"] != "confirmed":
         raise RuntimeError(f"The sheet was not taken: {upload['status']} {upload['queries']}")

@@ -1,10 +1,10 @@
-"""The SMS webhook and the advice API."""
+"""The SMS webhook and the advice API, and the SMS parts that a pushed report costs."""
 
 import asyncio
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
@@ -12,12 +12,18 @@ import aiohttp
 import msgspec
 import uvloop
 
+from advisory.knowledge import load_knowledge
 from benchmarks.lab_sheet import MAJOR, LabRow, lab_rows
 from benchmarks.serving import lab, process
 from benchmarks.serving.farmers import AT_ONCE
 from benchmarks.serving.telegram import Telegram
 from benchmarks.serving.wire import line_to
 from benchmarks.timing import Row
+from bot.clock import system_clock
+from bot.reports.routes import Way, previews
+from bot.sheets.samples import sample_of
+from bot.wording.language import LOCALES
+from bot.wording.report import Report
 
 SMS_COUNT, SINGLE_FIELDS, BATCHES, BATCH_FIELDS = 3000, 300, 5, 1000
 
@@ -69,6 +75,19 @@ async def measure(folder: Path) -> list[Row]:
         ]
 
 
+def parts_of_a_push() -> Iterator[Row]:
+    knowledge, now = load_knowledge(), system_clock()
+    fields = [sample_of(row, knowledge).field for row in lab_rows(SINGLE_FIELDS)]
+    for language in LOCALES:
+        reports = [
+            Report(id=1, kvk="KVK Thanjavur", field=field, language=language, sample_id="S123", issued_at=now)
+            for field in fields
+        ]
+        pushes = previews(reports, [Way("sms", language)] * len(reports), knowledge)
+        yield Row(f"A report by SMS ({language})", mean(each.sms_parts for each in pushes), "parts")
+
+
 def compare() -> Iterator[Row]:
     with TemporaryDirectory() as folder:
         yield from uvloop.run(measure(Path(folder)))
+    yield from parts_of_a_push()
