@@ -48,7 +48,7 @@
   )
 }
 
-// Written after the reader was tuned: two tight tables side by side, in a typewriter's face, with doses below.
+// Two tight tables side by side, in a typewriter's face, with doses below.
 #if card.layout == "halves" {
   set page(width: 640pt)
   set text(font: ("DejaVu Sans Mono", ..indic), size: 9pt, fill: rgb("#1c2660"))
@@ -61,4 +61,23 @@
   details.map(pair => pair.join(" ")).join(h(1fr))
   grid(columns: (1fr, 1fr), gutter: 14pt, half(card.rows.slice(0, 6)), half(card.rows.slice(6)))
   table(columns: (90pt,) * 3, [Urea], [DAP], [MOP], [110 kg], [50 kg], [35.5 kg])
+}
+
+// Held out from tuning: results without row numbers, beside a numbered table of doses with taller rows.
+#if card.layout == "advice" {
+  set page(width: 700pt, fill: rgb("#e9f1f7"))
+  set text(font: ("New Computer Modern", ..indic), size: 11pt)
+  align(center, text(16pt, strong(card.head.first())))
+  grid(columns: (1fr,) * 3, row-gutter: 8pt, ..details.map(pair => pair.join(" : ")))
+  let doses = ("20", "25", "10", "12.5", "10", "5")
+  grid(
+    columns: (1fr, 260pt), gutter: 12pt,
+    results(("label", "value", "unit", "rating"), columns: (1fr, auto, auto, auto), stroke: (x: 0.5pt)),
+    table(
+      columns: (auto, 1fr, auto), stroke: 0.5pt, inset: (x: 5pt, y: 11pt),
+      ..doses.enumerate().map(((at, dose)) => (
+        card.rows.at(at).number, card.rows.at(at + 6).label, dose + " " + card.rows.at(3).unit,
+      )).flatten(),
+    ),
+  )
 }

@@ -9,8 +9,8 @@ from statistics import median
 from benchmarks.card_photos import LANGUAGES, photographed, printed
 from bot.cards.worker import read
 
-TUNED_ON = ("ruled", "report", "wide")  # with other seeds
-HELD_OUT = ("halves",)
+TUNED_ON = ("ruled", "report", "wide", "halves")
+HELD_OUT = ("advice",)
 
 
 def measure(
@@ -45,7 +45,7 @@ def measure(
 
 
 if __name__ == "__main__":
-    measure("Three layouts", 63, TUNED_ON)
+    measure("Four layouts", 60, TUNED_ON)
     measure("Held-out layout", 18, HELD_OUT)
     measure("Devanagari digits", 18, TUNED_ON, ["mr"], "devanagari")
     measure("Tamil digits", 6, TUNED_ON, ["ta"], "tamil")
