@@ -95,11 +95,7 @@ class Harness:
 
     async def webhook(self, update, secret=TELEGRAM_SECRET):
         headers = {"X-Telegram-Bot-Api-Secret-Token": secret} if secret else {}
-        response = await self.post("/webhooks/telegram", headers, json=update)
-        if response.ok and response.content_length:  # Telegram makes the call that a response holds
-            call = await response.json()
-            await getattr(self.telegram, call.pop("method"))(**call)
-        return response.status
+        return (await self.post("/webhooks/telegram", headers, json=update)).status
 
     async def deliver(self, update, chat_id):
         """Posts an update and returns the texts that the chat got for it."""

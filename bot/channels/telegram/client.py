@@ -75,8 +75,11 @@ class TelegramClient:
             raise TelegramError("The file has no path")
         return await self._request.download(file.file_path, max_bytes)
 
-    async def answer_tap(self, answer: dict[str, str]) -> None:
-        await self._try("answer a tap", self._call(**answer))
+    async def answer_tap(self, query_id: str, toast: str | None) -> None:
+        text = toast and toast[: CallbackQueryLimit.ANSWER_CALLBACK_QUERY_TEXT_LENGTH]
+        await self._try(
+            "answer a tap", self._call("answerCallbackQuery", callback_query_id=query_id, text=text)
+        )
 
     async def set_chat_menu(self, chat_id: int, language: Language) -> None:
         """The app's own language is often English for someone who chose Tamil or Marathi with us."""
@@ -122,12 +125,6 @@ class TelegramClient:
             await call
         except TelegramError as error:
             log.warning("Could not %s: %s", purpose, self.failure(error).reason)
-
-
-def tap_answer(query_id: str, toast: str | None) -> dict[str, str]:
-    """The call that stops a button's spinner."""
-    text = {"text": toast[: CallbackQueryLimit.ANSWER_CALLBACK_QUERY_TEXT_LENGTH]} if toast else {}
-    return {"method": "answerCallbackQuery", "callback_query_id": query_id, **text}
 
 
 def _keyboard(reply: Reply) -> str | None:

@@ -6,13 +6,12 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from fastapi import HTTPException, Request, Response
-from fastapi.responses import JSONResponse
 from telegram.error import TelegramError
 
 from bot.background import Background
 from bot.channels.guards import is_secret, read_json
 from bot.channels.telegram.card_fetcher import CardFetcher
-from bot.channels.telegram.client import TelegramClient, tap_answer
+from bot.channels.telegram.client import TelegramClient
 from bot.channels.telegram.updates import Update, translate
 from bot.dialog.messages import SetLanguage
 from bot.peers import Duty
@@ -43,13 +42,12 @@ class TelegramReceiver:
         self._secret = secret
 
     async def receive(self, request: Request) -> Response:
-        """The webhook. Its response may hold one call, which saves a tap a request of its own."""
+        """The webhook."""
         given = request.headers.get("x-telegram-bot-api-secret-token")
         if not (self._secret and is_secret(given, self._secret)):
             raise HTTPException(403, "The secret token is missing or wrong.")
-        update = await read_json(request, Update)
-        turn, tap = await self._handle(update, can_refuse=True), update.callback_query
-        return JSONResponse(tap_answer(tap.id, turn.toast)) if tap else Response()
+        await self._handle(await read_json(request, Update), can_refuse=True)
+        return Response()
 
     async def listen(self, webhook_url: str | None, on_one_server: Callable[[Duty], Awaitable[None]]) -> None:
         """Registers the webhook if there can be one, and polls if not."""
@@ -68,19 +66,14 @@ class TelegramReceiver:
 
         async def next_offset() -> int | None:
             updates = await self._client.updates(offset)
-            await asyncio.gather(*map(self._handle_polled, updates))
+            await asyncio.gather(*map(self._handle, updates))
             # After a quiet week the next id is random, and a kept offset could swallow it.
             return updates[-1].update_id + 1 if updates else None
 
         while True:
             offset = await self._persist(next_offset)
 
-    async def _handle_polled(self, update: Update) -> None:
-        turn = await self._handle(update, can_refuse=False)
-        if tap := update.callback_query:
-            self._background.start(self._client.answer_tap(tap_answer(tap.id, turn.toast)))
-
-    async def _handle(self, update: Update, can_refuse: bool) -> Turn:
+    async def _handle(self, update: Update, can_refuse: bool = False) -> None:
         turn = Turn()
         if translated := translate(update):
             chat_id, (*captions, message) = translated
@@ -100,7 +93,8 @@ class TelegramReceiver:
             for effect in (effect for each in (*before, turn) for effect in each.effects):
                 if isinstance(effect, SetLanguage):
                     self._background.start(self._client.set_chat_menu(chat_id, effect.language))
-        return turn
+        if update.callback_query:
+            self._background.start(self._client.answer_tap(update.callback_query.id, turn.toast))
 
     async def _persist(self, attempt: Callable[[], Awaitable[Result]]) -> Result:
         """Tries until it works. The other channels go on meanwhile."""
