@@ -71,6 +71,7 @@ def serve(host: str, port: int) -> None:
         service = Service(settings, knowledge)
     except (SQLAlchemyError, OSError) as error:
         raise SystemExit(f"{ENV_PREFIX}DATABASE_URL: the database cannot be opened: {error}") from None
+    gc.set_threshold(50_000)  # turns make many objects and few cycles; the default takes a fifth of the CPU
     gc.freeze()  # or each full collection stalls every chat while it walks the libraries and models
     sys.setswitchinterval(THREAD_SWITCH_S)  # or each SQL call of a turn waits 5 ms behind an import
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # uvicorn raises it again once it has stopped

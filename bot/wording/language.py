@@ -33,7 +33,9 @@ class Voice:
     def __init__(self, language: Language, domain: str) -> None:
         self.language = language
         self._catalog = gettext.translation(domain, FOLDER, [LOCALES[language]])
-        self._names = {term: words[0].removesuffix("?") for term, words in word_list(language).items()}
+        self._names: dict[tuple[str, str], str] = {
+            term: words[0].removesuffix("?") for term, words in word_list(language).items()
+        }
 
     def __call__(self, message: str, /, **values: object) -> str:
         return self._fill(self._catalog.gettext(message), values)
@@ -46,7 +48,7 @@ class Voice:
     def name(self, kind: str, key: object) -> str:
         if isinstance(key, bool):
             key = "yes" if key else "no"
-        return self._names[Term(kind, str(key))]
+        return self._names[kind, str(key)]
 
     def names(self, kind: str, keys: Iterable[object]) -> str:
         return ", ".join(self.name(kind, key) for key in keys)
