@@ -63,7 +63,6 @@ class Peers:
         self._reader = reader
         self._writer = writer
         self._jobs = jobs
-        self._started_at = system_clock()
         self._alive: Sequence[Row[Any]] = ()  # the eldest first
         self._sightings: Counter[tuple[str, int]] = Counter()  # of a name at a count of beats
         self._has_beaten = asyncio.Condition()
@@ -124,7 +123,8 @@ class Peers:
         _strike_off(connection, silent)
         beat = servers.update().filter_by(name=self.name).values(beats=servers.c.beats + 1)
         if not connection.execute(beat).rowcount:
-            row = {"name": self.name, "beats": 0, "started_at": self._started_at}
+            # Timed under the write lock, so that a newcomer never ranks before a server that is on duty.
+            row = {"name": self.name, "beats": 0, "started_at": system_clock()}
             connection.execute(servers.insert().values(**row, try_token_hash=digest(self.try_token)))
         return connection.execute(select(servers).order_by("started_at", "name")).all()
 

@@ -6,11 +6,17 @@ import pytest
 
 from bot.channels.telegram.client import TelegramClient
 from bot.dialog.messages import Button, Reply
+from bot.sending import Outgoing
+from bot.store.contacts import Address
 from bot.wording.notices import commands_menu
 from tests.service.fake_telegram import TOKEN
 from tests.service.harness import RICE, TELEGRAM_SECRET, until
 
 CHAT = 4_503_599_627_370_001  # ids take up to 52 bits
+
+
+async def send(client, reply):
+    return await client.send(Outgoing("reply-1", Address("telegram", "1"), reply, live=True))
 
 
 async def tap_first(bot, chat_id=CHAT):
@@ -166,7 +172,7 @@ async def test_sms_works_while_telegram_is_unreachable_and_telegram_joins_later(
 async def test_a_reply_over_the_limit_arrives_whole_with_its_buttons_last(telegram):
     text = "\n".join(f"யூரியா {number} கிலோ" for number in range(600))
     async with TelegramClient(TOKEN, telegram.url) as client:
-        assert await client.send("1", Reply(text, (Button("சரி", "ok"),))) is None
+        assert await send(client, Reply(text, (Button("சரி", "ok"),))) is None
     assert "\n".join(telegram.texts(1)) == text
     assert [bool(message["keyboard"]) for message in telegram.sent[1]] == [False, False, True]
 
@@ -174,7 +180,7 @@ async def test_a_reply_over_the_limit_arrives_whole_with_its_buttons_last(telegr
 async def test_text_and_labels_arrive_as_they_were_written(telegram):
     text = 'pH 6.5 (N-P) <b>*1*</b> 50% + a&b=c "\\ मराठी'
     async with TelegramClient(TOKEN, telegram.url) as client:
-        await client.send("1", Reply(text, (Button(text, "a"),)))
+        await send(client, Reply(text, (Button(text, "a"),)))
     assert telegram.sent[1] == [
         {"text": text, "keyboard": [[{"text": text, "callback_data": "a"}]], "asks_contact": False}
     ]
@@ -183,6 +189,6 @@ async def test_text_and_labels_arrive_as_they_were_written(telegram):
 async def test_the_fake_refuses_button_data_over_64_bytes(telegram):
     name = "கத்தரிக்காய் நாற்றங்கால்"
     async with TelegramClient(TOKEN, telegram.url) as client:
-        assert await client.send("1", Reply("?", (Button(name, "c1"),))) is None
-        assert (await client.send("1", Reply("?", (Button(name, name),)))).permanent
+        assert await send(client, Reply("?", (Button(name, "c1"),))) is None
+        assert (await send(client, Reply("?", (Button(name, name),)))).kind == "refused"
     assert telegram.violations.pop() == ("sendMessage", "Bad Request: BUTTON_DATA_INVALID")
