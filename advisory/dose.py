@@ -69,10 +69,13 @@ def officer_ceiling(general: Npk) -> Npk:
     return Npk(*(max(2 * kg, 60) for kg in general))
 
 
+def within_ceiling(officer_dose: tuple[float, float, float], general: Npk) -> bool:
+    return all(0 <= kg <= most for kg, most in zip(officer_dose, officer_ceiling(general), strict=True))
+
+
 def overridden(dose: Dose, officer_dose: Npk) -> Dose:
     """An override that was set for another crop's dose may be far too much for this one, and is then void."""
-    ceiling = officer_ceiling(dose.general)
-    if all(0 <= kg <= most for kg, most in zip(officer_dose, ceiling, strict=True)):
+    if within_ceiling(officer_dose, dose.general):
         return replace(dose, final=officer_dose, basis="officer", target=None)
     return dose
 

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, select
 
 from advisory.advice import Advice, advise
 from advisory.card import PARAMETERS, Card
-from advisory.dose import officer_ceiling
+from advisory.dose import within_ceiling
 from advisory.field import Field, Target
 from advisory.knowledge import Knowledge
 from bot.reports import filing, matching, rows
@@ -167,8 +167,7 @@ class Deliveries:
             knowledge = self._context.kvk_knowledge.get(connection, kvk_id)
             if not ((advice := _advice(sample.field, knowledge)) and advice.dose):
                 raise Refused("no_dose")
-            ceiling = officer_ceiling(advice.dose.general)
-            if dose_kg_ha and not all(0 <= kg <= most for kg, most in zip(dose_kg_ha, ceiling, strict=True)):
+            if dose_kg_ha and not within_ceiling(dose_kg_ha, advice.dose.general):
                 raise Refused("above_ceiling")
             if dose_kg_ha == sample.field.officer_dose:
                 raise Refused("unchanged")
