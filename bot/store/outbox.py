@@ -57,6 +57,10 @@ class Receipt(Struct, frozen=True):
     due_at: datetime | None = None
 
 
+def _is_free(now: datetime | ColumnElement[datetime]) -> ColumnElement[bool]:
+    return outbox.c.leased_until.is_(None) | (outbox.c.leased_until <= now)
+
+
 _UNSENT = (
     select(
         *outbox.c["id", "contact_id", "priority", "reply", "created_at"],
@@ -81,7 +85,7 @@ _STILL_FREE = (
     .where(
         outbox.c.id.in_(bindparam("ids")),
         outbox.c.due_at <= bindparam("now"),
-        outbox.c.leased_until.is_(None) | (outbox.c.leased_until <= bindparam("now")),
+        _is_free(bindparam("now")),
     )
     .with_for_update(skip_locked=True)
 )
@@ -173,10 +177,6 @@ def lease_pictures(connection: Connection, now: datetime, limit: int) -> list[Pa
         if due
         else []
     )
-
-
-def _is_free(now: datetime) -> ColumnElement[bool]:
-    return outbox.c.leased_until.is_(None) | (outbox.c.leased_until <= now)
 
 
 def _lease(
