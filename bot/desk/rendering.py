@@ -9,10 +9,11 @@ from babel import Locale
 from babel.dates import format_datetime
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 
 from bot.clock import IST
 from bot.desk.gate import HOME, SESSION_COOKIE, csrf_token, here, set_cookie
+from bot.templating import templates_in
 from bot.wording.language import LOCALES, Language, Voice, voice
 
 FLASH_COOKIE = "desk_flash"
@@ -59,14 +60,8 @@ def _templates(language: Language) -> Environment:
         return format_datetime(time.astimezone(IST), "d MMM y, HH:mm", locale=LOCALES[language])
 
     say = voice(language, "desk")
-    templates = Environment(
-        loader=PackageLoader("bot.desk"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    templates = templates_in("bot.desk", say)
     templates.filters["moment"] = moment
     languages = {each: Locale(each).get_language_name() for each in LOCALES}
-    templates.globals.update(say=say, plural=say.plural, language=language, languages=languages)
+    templates.globals.update(plural=say.plural, language=language, languages=languages)
     return templates

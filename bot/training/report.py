@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache, partial
 from importlib.resources import files
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup
 from rich import box
 from rich.table import Table as RichTable
@@ -13,6 +13,7 @@ from rich.text import Text
 
 from advisory.training.results import Evaluation, Table
 from bot.sheets.exports import printable
+from bot.templating import templates_in
 from bot.training import plots
 from bot.training.words import label, shown
 from bot.wording.language import Language, Voice, voice
@@ -64,13 +65,7 @@ def _tables(evaluation: Evaluation) -> list[Table]:
 @cache
 def _templates(language: Language) -> Environment:
     say = voice(language, "desk")
-    templates = Environment(
-        loader=PackageLoader("bot.training"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.globals.update(say=say, label=partial(label, say), shown=partial(shown, say), plots=plots)
+    templates = templates_in("bot.training", say)
+    templates.globals.update(label=partial(label, say), shown=partial(shown, say), plots=plots)
     templates.globals.update(OPEN_ROWS=OPEN_ROWS, MAX_ROWS=MAX_ROWS)
     return templates
