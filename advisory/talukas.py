@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from anyascii import anyascii
 from rapidfuzz import fuzz, process
@@ -33,6 +34,7 @@ def match_taluka(text: str, names: Sequence[str]) -> str | None:
     return alike[0] if len(alike) == 1 and not text.isascii() else None
 
 
+@lru_cache(maxsize=5000)  # a district's names come again with every text
 def _spelling(name: str) -> str:
     """Plain letters, with "North Solapur" put as "Solapur North"."""
     return _NOT_THE_NAME.sub("", _LEADING_DIRECTION.sub(r"\2 \1", anyascii(name).lower().strip()))

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.spatial import KDTree
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
-from sklearn.neighbors import KDTree
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 MAX_TREES = 64
+LEAF_ROWS = 64
 QUERIES_AT_ONCE = 512  # bounds the memory of a large batch
 
 Floats = NDArray[np.float64]
@@ -79,10 +80,11 @@ class PartialKNNRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
                 squares = np.square(distances / self.bandwidth)
                 rows = self.rows_[nearest]
                 # Counting from the nearest keeps a far query's weights from all rounding to zero.
-                weights = np.exp(squares.min(axis=1, keepdims=True) - squares) * self.weights_[rows]
+                weights = np.exp(squares[:, :1] - squares) * self.weights_[rows]
                 yield Neighbourhoods(batch, rows, weights / weights.sum(axis=1, keepdims=True))
 
     def _nearest(self, queries: Floats, known: NDArray[np.bool_]) -> tuple[Floats, NDArray[np.intp]]:
+        """Nearest first. The tree is SciPy's, as scikit-learn's spends most of a query on checking it."""
         size = len(self.points_)
         if not known.any():  # every row is as near as any other
             return np.zeros((len(queries), size)), np.tile(np.arange(size), (len(queries), 1))
@@ -90,9 +92,9 @@ class PartialKNNRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         if tree is None:
             if len(self._trees) >= MAX_TREES:
                 self._trees.clear()
-            tree = self._trees[known.tobytes()] = KDTree(self.points_[:, known])
-        distances, nearest = tree.query(queries[:, known], k=min(self.n_neighbors, size), sort_results=False)
-        return distances, nearest
+            tree = self._trees[known.tobytes()] = KDTree(self.points_[:, known], LEAF_ROWS)
+        distances, nearest = tree.query(queries[:, known], k=min(self.n_neighbors, size))
+        return distances.reshape(len(queries), -1), nearest.reshape(len(queries), -1)  # k=1 drops an axis
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
