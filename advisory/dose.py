@@ -22,6 +22,10 @@ class Npk(NamedTuple):
     k2o_kg_ha: float
 
 
+def npk_of(source: DoseRow | RiceRule) -> Npk:
+    return Npk(source.n_kg_ha, source.p2o5_kg_ha, source.k2o_kg_ha)
+
+
 class Dose(Struct, frozen=True, kw_only=True):
     final: Npk
     base: Npk
@@ -49,7 +53,7 @@ def soil_test_pct(card: Card, ratings: Ratings) -> tuple[float | None, ...]:
 
 
 def dose_for(row: DoseRow, pcts: tuple[float | None, ...], *, by_rule: bool, rule: RiceRule | None) -> Dose:
-    general = Npk(row.n_kg_ha, row.p2o5_kg_ha, row.k2o_kg_ha)
+    general = npk_of(row)
     base, basis = _base(general, rule) if by_rule else (general, "general")
     adjusted = Npk(*(kg if pct is None else kg * pct / 100 for kg, pct in zip(base, pcts, strict=True)))
     return Dose(
@@ -81,17 +85,17 @@ def overridden(dose: Dose, officer_dose: Npk) -> Dose:
 
 
 def guard(dose: Npk, row: DoseRow) -> Npk:
-    general = (row.n_kg_ha, row.p2o5_kg_ha, row.k2o_kg_ha)
-    n, p2o5, k2o = (
-        min(max(kg, usual * GUARD_LOW), usual * GUARD_HIGH) for kg, usual in zip(dose, general, strict=True)
-    )
-    return Npk(min(n, row.n_max_kg_ha or n), p2o5, k2o)
+    held = _in_band(dose, npk_of(row))
+    return held._replace(n_kg_ha=min(held.n_kg_ha, row.n_max_kg_ha)) if row.n_max_kg_ha else held
+
+
+def _in_band(dose: Npk, general: Npk) -> Npk:
+    pairs = zip(dose, general, strict=True)
+    return Npk(*[min(max(kg, usual * GUARD_LOW), usual * GUARD_HIGH) for kg, usual in pairs])
 
 
 def _base(general: Npk, rule: RiceRule | None) -> tuple[Npk, Basis]:
     if rule is None:
         return general, "no_rule"
-    learned = Npk(rule.n_kg_ha, rule.p2o5_kg_ha, rule.k2o_kg_ha)
-    if all(usual * GUARD_LOW <= kg <= usual * GUARD_HIGH for kg, usual in zip(learned, general, strict=True)):
-        return learned, "rice_rule"
-    return general, "rule_out_of_band"
+    learned = npk_of(rule)
+    return (learned, "rice_rule") if _in_band(learned, general) == learned else (general, "rule_out_of_band")

@@ -52,6 +52,12 @@ class DoseRow(Struct, frozen=True, kw_only=True, cache_hash=True, dict=True):
                 raise ValueError(f"{self.id}: the split {split} does not add up to 100")
 
     @cached_property
+    def npk_shares(self) -> dict[str, tuple[float, ...]]:
+        """For each split, its shares of the N, P2O5 and K2O."""
+        splits = [shares(split) for split in (self.n_split, self.p_split, self.k_split)]
+        return {when: tuple(each.get(when, 0) for each in splits) for split in splits for when in split}
+
+    @cached_property
     def conditions(self) -> dict[str, tuple[str, ...]]:
         return {key: allowed for key in KEYS if (allowed := getattr(self, key))}
 

@@ -1,15 +1,16 @@
 """Which of the shop's products to buy a dose in: the cheapest sensible mix, and one other."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 from itertools import combinations
 from math import inf
+from operator import mul
 from typing import Literal
 
 from msgspec import Struct
 
 from advisory.dose import Npk
-from advisory.dose_table import DoseRow, shares
+from advisory.dose_table import DoseRow
 from advisory.products import Application, Product, mix
 
 # "have": a product that the farmer has is not used. "shop": the plan needs one that the shop lacks.
@@ -22,20 +23,12 @@ SAVING_PER_PRODUCT = 0.03
 SMALLEST_SHARE_OF_P = 0.1
 
 
-class Mix(Struct, frozen=True, dict=True):
+class Mix(Struct, frozen=True):
     """For one hectare."""
 
     applications: tuple[Application, ...]
     products: frozenset[Product]
     cost_rs: float | None
-
-    @cached_property
-    def names(self) -> set[str]:
-        return {product.name for product in self.products}
-
-    @property
-    def p_carriers(self) -> set[str]:
-        return {product.name for product in self.products if product.p2o5_pct}
 
 
 def ways_to_buy(
@@ -47,24 +40,27 @@ def ways_to_buy(
     wants_sulphur: bool = False,
 ) -> tuple[list[Mix], Unmet | None]:
     """Every mix delivers each split exactly. Where the shop's products cannot, we say what could."""
-    every = [product for product in products.values() if product.nutrients]
-    on_hand = [each for each in every if each.name in have or (each.in_stock and each.name not in lacking)]
-    wanted = {product.name for product in every if product.name in have}
-    mixes = list(_mixes(dose, row, on_hand, wanted))
+    every = tuple(product for product in products.values() if product.nutrients)
+    on_hand = tuple(
+        each for each in every if each.name in have or (each.in_stock and each.name not in lacking)
+    )
+    wanted = frozenset(product for product in every if product.name in have)
+    mixes = _mixes(dose, row, on_hand, wanted)
     if not mixes:
-        return [_cheapest(list(_mixes(dose, row, every, ())))], "shop"
-    most_used = max(len(each.names & wanted) for each in mixes)
-    best = _cheapest([each for each in mixes if len(each.names & wanted) == most_used])
+        return [_cheapest(_mixes(dose, row, every, frozenset()))], "shop"
+    used = [len(each.products & wanted) for each in mixes]
+    best = _cheapest([each for each, count in zip(mixes, used, strict=True) if count == max(used)])
     # The other way helps most if it does without the same P product, and brings any sulphur needed.
-    others = [each for each in mixes if each.names != best.names]
-    others = [each for each in others if not each.p_carriers & best.p_carriers] or others
+    others = [each for each in mixes if each.products != best.products]
+    p_carriers = {product for product in best.products if product.p2o5_pct}
+    others = [each for each in others if not each.products & p_carriers] or others
     if wants_sulphur:
         others = [each for each in others if any(product.s_pct for product in each.products)] or others
-    return [best, *([_cheapest(others)] if others else [])], "have" if most_used < len(wanted) else None
+    return [best, *([_cheapest(others)] if others else [])], "have" if max(used) < len(wanted) else None
 
 
 def _cheapest(mixes: Sequence[Mix]) -> Mix:
-    usual_rs = min((each.cost_rs or inf for each in mixes if each.names <= USUAL), default=inf)
+    usual_rs = min((each.cost_rs or inf for each in mixes if _is_usual(each.products)), default=inf)
 
     def burden(each: Mix) -> tuple[float, int]:
         return (each.cost_rs or inf) * (1 + SAVING_PER_PRODUCT) ** len(each.products), len(each.products)
@@ -72,34 +68,34 @@ def _cheapest(mixes: Sequence[Mix]) -> Mix:
     return min((each for each in mixes if (each.cost_rs or inf) <= usual_rs), key=burden)
 
 
-def _mixes(dose: Npk, row: DoseRow, products: Sequence[Product], wanted: Collection[str]) -> Iterator[Mix]:
+def _is_usual(products: Collection[Product]) -> bool:
+    return USUAL.issuperset([product.name for product in products])
+
+
+def _mixes(dose: Npk, row: DoseRow, products: tuple[Product, ...], wanted: frozenset[Product]) -> list[Mix]:
+    needs = {when: Npk(*map(mul, dose, parts)) for when, parts in row.npk_shares.items()}
+    tried = (_mix(needs, line_up, dose.p2o5_kg_ha, wanted) for line_up in _line_ups(products, wanted))
+    return [each for each in tried if each]
+
+
+@lru_cache(maxsize=1000)
+def _line_ups(products: tuple[Product, ...], wanted: frozenset[Product]) -> list[tuple[Product, ...]]:
     """Up to two compounds, then one straight product for each nutrient. Unpriced ones only fill a gap."""
-    products = sorted(
-        products, key=lambda each: (each.name not in wanted, -each.nutrients, each.rs_per_kg or inf)
-    )
-    compounds = [each for each in products if each.nutrients > 1 and (each.rs_per_kg or each.name in wanted)]
-    straights = [
-        product
-        for nutrient in range(3)
-        if (
-            product := next(
-                (each for each in products if each.nutrients == 1 and each.npk_pct[nutrient]), None
-            )
-        )
+    ranked = sorted(products, key=lambda each: (each not in wanted, -each.nutrients, each.rs_per_kg or inf))
+    compounds = [each for each in ranked if each.nutrients > 1 and (each.rs_per_kg or each in wanted)]
+    straights = [each for each in ranked if each.nutrients == 1]
+    firsts = [next((each for each in straights if each.npk_pct[at]), None) for at in range(3)]
+    # The first compound goes on until a nutrient is met, so a second is of use only if it lacks one of them.
+    pairs = [
+        (first, second)
+        for first, second in combinations(compounds, 2)
+        if any(has and not also for has, also in zip(first.npk_pct, second.npk_pct, strict=True))
     ]
-    splits = [shares(split) for split in (row.n_split, row.p_split, row.k_split)]
-    needs = {
-        when: Npk(*(kg * split.get(when, 0) for kg, split in zip(dose, splits, strict=True)))
-        for when in dict.fromkeys(when for split in splits for when in split)
-    }
-    for count in range(3):
-        for chosen in combinations(compounds, count):
-            if found := _mix(needs, [*chosen, *straights], dose.p2o5_kg_ha, wanted):
-                yield found
+    return [(*chosen, *filter(None, firsts)) for chosen in [(), *combinations(compounds, 1), *pairs]]
 
 
 def _mix(
-    needs: Mapping[str, Npk], products: Sequence[Product], p2o5_kg_ha: float, wanted: Collection[str]
+    needs: Mapping[str, Npk], products: Sequence[Product], p2o5_kg_ha: float, wanted: Collection[Product]
 ) -> Mix | None:
     applications = []
     totals: dict[Product, float] = {}
@@ -110,11 +106,11 @@ def _mix(
         for product, kg_ha in amounts.items():
             applications.append(Application(product.name, kg_ha, when))
             totals[product] = totals.get(product, 0) + kg_ha
-    smallest = p2o5_kg_ha * SMALLEST_SHARE_OF_P
-    if len(totals) > MAX_PRODUCTS or any(
-        0 < kg_ha * product.p2o5_pct / 100 < smallest and product.name not in wanted
-        for product, kg_ha in totals.items()
-    ):
+    if len(totals) > MAX_PRODUCTS:
         return None
-    cost_rs = sum(kg_ha * (product.rs_per_kg or inf) for product, kg_ha in totals.items())
+    cost_rs = 0.0
+    for product, kg_ha in totals.items():
+        if 0 < kg_ha * product.p2o5_pct / 100 < p2o5_kg_ha * SMALLEST_SHARE_OF_P and product not in wanted:
+            return None
+        cost_rs += kg_ha * (product.rs_per_kg or inf)
     return Mix(tuple(applications), frozenset(totals), cost_rs if cost_rs < inf else None)
