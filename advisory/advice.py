@@ -14,7 +14,7 @@ from advisory.equations import CREDITED_MANURE_T_HA
 from advisory.field import Field, State
 from advisory.knowledge import Knowledge
 from advisory.mixes import Mix, Unmet, ways_to_buy
-from advisory.plan import Plan, SoilProblem, deficiency_rates, plan_per_hectare, soil_problems, sulphur_need
+from advisory.plan import Plan, SoilProblem, deficiency_rates, plan_per_hectare, soil_problems, sulphur_wanted
 from advisory.risks import Estimate
 from advisory.suitability import Suitability
 from advisory.targets import aimed
@@ -122,8 +122,8 @@ def _per_hectare(
     knowledge: Knowledge,
 ) -> tuple[list[Plan], Unmet | None]:
     rates = deficiency_rates(deficient, state, row.crop, knowledge.deficiency_rates)
-    wants_sulphur = bool(sulphur_need(row, rates)) and not row.gypsum_kg_ha
-    mixes, unmet = _ways_to_buy(dose, row, have, lacking, wants_sulphur, knowledge)
+    s_kg_ha = sulphur_wanted(row, rates, problems, knowledge.products["gypsum"])
+    mixes, unmet = _ways_to_buy(dose, row, have, lacking, s_kg_ha, knowledge)
     return [plan_per_hectare(npk, row, rates, problems, knowledge.products) for npk in mixes], unmet
 
 
@@ -133,7 +133,7 @@ def _ways_to_buy(
     row: DoseRow,
     have: tuple[str, ...],
     lacking: tuple[str, ...],
-    wants_sulphur: bool,
+    s_kg_ha: float,
     knowledge: Knowledge,
 ) -> tuple[list[Mix], Unmet | None]:
-    return ways_to_buy(dose, row, knowledge.products, have, lacking, wants_sulphur)
+    return ways_to_buy(dose, row, knowledge.products, have, lacking, s_kg_ha)

@@ -1,7 +1,7 @@
 """Which of the shop's products to buy a dose in: the cheapest sensible mix, and one other."""
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations
 from math import inf
 from operator import mul
@@ -29,6 +29,7 @@ class Mix(Struct, frozen=True):
     applications: tuple[Application, ...]
     products: frozenset[Product]
     cost_rs: float | None
+    s_kg_ha: float
 
 
 def ways_to_buy(
@@ -37,9 +38,10 @@ def ways_to_buy(
     products: Mapping[str, Product],
     have: Collection[str] = (),
     lacking: Collection[str] = (),
-    wants_sulphur: bool = False,
+    s_kg_ha: float = 0,
 ) -> tuple[list[Mix], Unmet | None]:
     """Every mix delivers each split exactly. Where the shop's products cannot, we say what could."""
+    cheapest = partial(_cheapest, s_kg_ha=s_kg_ha, gypsum=products["gypsum"])
     every = tuple(product for product in products.values() if product.nutrients)
     on_hand = tuple(
         each for each in every if each.name in have or (each.in_stock and each.name not in lacking)
@@ -47,25 +49,32 @@ def ways_to_buy(
     wanted = frozenset(product for product in every if product.name in have)
     mixes = _mixes(dose, row, on_hand, wanted)
     if not mixes:
-        return [_cheapest(_mixes(dose, row, every, frozenset()))], "shop"
+        return [cheapest(_mixes(dose, row, every, frozenset()))], "shop"
     used = [len(each.products & wanted) for each in mixes]
-    best = _cheapest([each for each, count in zip(mixes, used, strict=True) if count == max(used)])
-    # The other way helps most if it does without the same P product, and brings any sulphur needed.
+    best = cheapest([each for each, count in zip(mixes, used, strict=True) if count == max(used)])
+    # The other way helps most if it does without the same P product.
     others = [each for each in mixes if each.products != best.products]
     p_carriers = {product for product in best.products if product.p2o5_pct}
     others = [each for each in others if not each.products & p_carriers] or others
-    if wants_sulphur:
-        others = [each for each in others if any(product.s_pct for product in each.products)] or others
-    return [best, *([_cheapest(others)] if others else [])], "have" if max(used) < len(wanted) else None
+    if s_kg_ha and not best.s_kg_ha:  # for a shop with no gypsum
+        others = [each for each in others if each.s_kg_ha] or others
+    ways = [best, cheapest(others)] if others else [best]
+    return ways, "have" if max(used) < len(wanted) else None
 
 
-def _cheapest(mixes: Sequence[Mix]) -> Mix:
-    usual_rs = min((each.cost_rs or inf for each in mixes if _is_usual(each.products)), default=inf)
+def _cheapest(mixes: Sequence[Mix], s_kg_ha: float, gypsum: Product) -> Mix:
+    """The sulphur that a mix leaves wanting is one more product to buy, and counts at gypsum's price."""
+    rs_per_kg_s = (gypsum.rs_per_kg or 0) * 100 / gypsum.s_pct
+
+    def outlay_rs(each: Mix) -> float:
+        return (each.cost_rs or inf) + max(s_kg_ha - each.s_kg_ha, 0) * rs_per_kg_s
 
     def burden(each: Mix) -> tuple[float, int]:
-        return (each.cost_rs or inf) * (1 + SAVING_PER_PRODUCT) ** len(each.products), len(each.products)
+        count = len(each.products) + (each.s_kg_ha < s_kg_ha)
+        return outlay_rs(each) * (1 + SAVING_PER_PRODUCT) ** count, count
 
-    return min((each for each in mixes if (each.cost_rs or inf) <= usual_rs), key=burden)
+    usual_rs = min((outlay_rs(each) for each in mixes if _is_usual(each.products)), default=inf)
+    return min((each for each in mixes if outlay_rs(each) <= usual_rs), key=burden)
 
 
 def _is_usual(products: Collection[Product]) -> bool:
@@ -108,9 +117,10 @@ def _mix(
             totals[product] = totals.get(product, 0) + kg_ha
     if len(totals) > MAX_PRODUCTS:
         return None
-    cost_rs = 0.0
+    cost_rs = s_kg_ha = 0.0
     for product, kg_ha in totals.items():
         if 0 < kg_ha * product.p2o5_pct / 100 < p2o5_kg_ha * SMALLEST_SHARE_OF_P and product not in wanted:
             return None
         cost_rs += kg_ha * (product.rs_per_kg or inf)
-    return Mix(tuple(applications), frozenset(totals), cost_rs if cost_rs < inf else None)
+        s_kg_ha += kg_ha * product.s_pct / 100
+    return Mix(tuple(applications), frozenset(totals), cost_rs if cost_rs < inf else None, s_kg_ha)

@@ -40,7 +40,7 @@ class Overrides(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 def for_sale(knowledge: Knowledge) -> dict[str, Product]:
-    """The products whose price and stock can change a plan: those that carry N, P or K."""
+    """The products whose price and stock a KVK sets: those that carry N, P or K."""
     return {name: product for name, product in knowledge.products.items() if product.nutrients}
 
 

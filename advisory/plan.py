@@ -88,8 +88,12 @@ def deficiency_rates(
     return [best[nutrient] for nutrient in deficient]
 
 
-def sulphur_need(row: DoseRow, rates: Iterable[DeficiencyRate]) -> float:
-    return max([row.s_kg_ha, *(rate.kg_ha for rate in rates if rate.product is None)])
+def sulphur_wanted(
+    row: DoseRow, rates: Iterable[DeficiencyRate], problems: Iterable[SoilProblem], gypsum: Product
+) -> float:
+    """The kg/ha of S that the crop needs beyond its routine gypsum."""
+    routine_kg_ha = row.gypsum_kg_ha if _takes_gypsum(problems) else 0
+    return max(_sulphur_need(row, rates) - routine_kg_ha * gypsum.s_pct / 100, 0)
 
 
 def plan_per_hectare(
@@ -101,7 +105,7 @@ def plan_per_hectare(
 ) -> Plan:
     applications = [
         *npk.applications,
-        *_sulphur(sulphur_need(row, rates), npk.applications, row, problems, products),
+        *_sulphur(_sulphur_need(row, rates), npk, row, problems, products),
         *(Application(rate.product, rate.kg_ha, "basal") for rate in rates if rate.product),
     ]
     if row.manure_t_ha:
@@ -110,22 +114,30 @@ def plan_per_hectare(
     return Plan(tuple(sorted(applications, key=_in_time)), row.day_basis, npk.cost_rs, priced_on)
 
 
+def _sulphur_need(row: DoseRow, rates: Iterable[DeficiencyRate]) -> float:
+    return max([row.s_kg_ha, *(rate.kg_ha for rate in rates if rate.product is None)])
+
+
+def _takes_gypsum(problems: Iterable[SoilProblem]) -> bool:
+    """On sodic or saline soil a gypsum figure would be taken for a reclamation rate, which needs a lab."""
+    return {"sodic", "saline"}.isdisjoint(problems)
+
+
 def _sulphur(
     need_kg_ha: float,
-    npk: Iterable[Application],
+    npk: Mix,
     row: DoseRow,
     problems: Iterable[SoilProblem],
     products: Mapping[str, Product],
 ) -> list[Application]:
     """The crop's routine gypsum, raised to the sulphur that the other products leave wanting."""
-    short_kg_ha = need_kg_ha - sum(a.kg * products[a.product].s_pct / 100 for a in npk)
+    short_kg_ha = need_kg_ha - npk.s_kg_ha
     if short_kg_ha <= need_kg_ha * TOLERANCE:
         short_kg_ha = 0
-    # On sodic or saline soil a gypsum figure would be taken for a reclamation rate, which needs a lab.
-    if {"sodic", "saline"} & set(problems):
-        carrier, routine_kg_ha, split = products["sulphur 90%"], 0.0, {"basal": 1.0}
-    else:
+    if _takes_gypsum(problems):
         carrier, routine_kg_ha, split = products["gypsum"], row.gypsum_kg_ha, shares(row.gypsum_split)
+    else:
+        carrier, routine_kg_ha, split = products["sulphur 90%"], 0.0, {"basal": 1.0}
     kg_ha = max(routine_kg_ha, short_kg_ha * 100 / carrier.s_pct)
     return [Application(carrier.name, kg_ha * share, when) for when, share in split.items() if kg_ha]
 

@@ -20,6 +20,7 @@ class Product(Struct, frozen=True, kw_only=True, cache_hash=True, dict=True):
     s_pct: float = 0
     bag_kg: float | None = None
     price_rs: float | None = None  # for one bag
+    loose_rs_kg: float | None = None  # where the source names no bag
     price_date: date | None = None
     in_stock: bool = True
     source: str
@@ -35,7 +36,7 @@ class Product(Struct, frozen=True, kw_only=True, cache_hash=True, dict=True):
 
     @cached_property
     def rs_per_kg(self) -> float | None:
-        return self.price_rs / self.bag_kg if self.price_rs and self.bag_kg else None
+        return self.price_rs / self.bag_kg if self.price_rs and self.bag_kg else self.loose_rs_kg
 
 
 class Application(Struct, frozen=True):

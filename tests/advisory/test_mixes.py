@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from advisory.advice import advise
+from advisory.card import Card
 from advisory.dose_table import shares
-from advisory.field import ACRES_PER_HECTARE
-from advisory.plan import by_stage
+from advisory.field import ACRES_PER_HECTARE, Field
+from advisory.plan import by_stage, deficiency_rates, sulphur_wanted
 from advisory.products import Product
 from advisory.tables import read_table
 from advisory.timing import GAP, is_due, season_of
@@ -59,7 +60,27 @@ def test_the_cheapest_never_costs_more_than_urea_dap_and_mop(knowledge, field):
     )
     kg_ha = {"DAP": dap, "urea": (n - dap * 0.18) / 0.46, "MOP": k2o / 0.6}
     usual_rs = sum(kg * knowledge.products[name].rs_per_kg for name, kg in kg_ha.items())
-    assert advice.plan.cost_rs <= usual_rs * field.area_acre / ACRES_PER_HECTARE + 0.5
+    hectares, gypsum = field.area_acre / ACRES_PER_HECTARE, knowledge.products["gypsum"]
+    deficient = [name for name, rating in advice.ratings.items() if rating == "deficient"]
+    state = knowledge.districts[field.district].state
+    rates = deficiency_rates(deficient, state, field.crop, knowledge.deficiency_rates)
+    wanted_kg = sulphur_wanted(row, rates, advice.soil_problems, gypsum) * hectares
+    brought_kg = sum(
+        kg * knowledge.products[name].s_pct / 100 * 1.05  # for the rounding
+        for name, kg in advice.plan.totals().items()
+        if name in NPK_PRODUCTS
+    )
+    gypsum_saved_rs = min(wanted_kg, brought_kg) * 100 / gypsum.s_pct * gypsum.rs_per_kg
+    assert advice.plan.cost_rs - gypsum_saved_rs <= usual_rs * hectares + 0.5
+
+
+@pytest.mark.parametrize(("card", "carrier"), [(Card(), "gypsum"), (Card(ph=9.2), "sulphur 90%")])
+def test_a_mix_is_charged_for_the_sulphur_that_it_leaves_to_buy(knowledge, card, carrier):
+    field = Field(district="salem", crop="black_gram", water="irrigated", card=card)
+    [advice] = advise([field], knowledge)
+    assert advice.plan.totals().keys() == {"urea", "SSP", "MOP", "FYM"}
+    assert carrier in advice.alternative.totals()
+    assert advice.alternative.cost_rs < advice.plan.cost_rs
 
 
 @settings(max_examples=300)
