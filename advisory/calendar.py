@@ -28,7 +28,7 @@ class Calendar:
         for window in windows:
             self._windows.setdefault((window.state, window.crop), []).append(window)
         self.crops = tuple(dict.fromkeys(crop for _, crop in self._windows if crop))
-        self.nearest = cache(self._nearest)
+        self._nearest = cache(self._all_nearest)
 
     def windows(self, state: State, crop: str, water: Water | None = None) -> list[Window]:
         """The crop's windows that suit the water, or else all of them. The commonest comes first."""
@@ -40,11 +40,18 @@ class Calendar:
         windows = [*self._windows[state, crop], *self._windows[state, None]]
         return next((window.usual_month for window in windows if window.season == season), None)
 
-    def _nearest(self, state: State, crop: str, month: int) -> Window:
-        def months_away(window: Window) -> int:
-            return min(min((month - other) % 12, (other - month) % 12) for other in window.months)
+    def nearest(self, state: State, crop: str, month: int) -> Window:
+        return self._nearest(state, crop, month)[0]
 
-        return min(self._windows[state, crop], key=months_away)
+    def only_water(self, state: State, crop: str, month: int) -> Water | None:
+        """None if the crop is sown both ways at that time of year."""
+        first, *others = {window.water for window in self._nearest(state, crop, month)}
+        return None if others else first
+
+    def _all_nearest(self, state: State, crop: str, month: int) -> list[Window]:
+        windows = self._windows[state, crop]
+        away = [min(min((month - at) % 12, (at - month) % 12) for at in each.months) for each in windows]
+        return [window for window, months in zip(windows, away, strict=True) if months == min(away)]
 
 
 def load_calendar() -> Calendar:

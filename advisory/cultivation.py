@@ -17,11 +17,8 @@ from advisory.rice import VALUES, RiceRule
 
 LONG_DURATION_MONTH = 8  # August samba takes long-duration rice
 USUAL_YIELD: dict[str | None, YieldBand] = {"wet": "5-6", "dry": "6-7"}
-TEXTURES: dict[str | None, str] = {
-    "black": "clay",
-    "clay": "clay",
-    "sandy": "sandy",
-}  # the rest may be either
+# The other soils may have either texture.
+TEXTURES: dict[str | None, str] = {"black": "clay", "clay": "clay", "sandy": "sandy"}
 _YES_NO = {True: "yes", False: "no", None: None}
 _RULE_ANSWERS: dict[str, tuple[Any, ...]] = {
     **{name: VALUES[name] for name in ("duration", "duration_days", "texture")},
@@ -29,8 +26,11 @@ _RULE_ANSWERS: dict[str, tuple[Any, ...]] = {
 }
 _NOT_DISCRETE: dict[str, Any] = {
     name: getattr(Field(), name)
-    for name in ("card", "area_acre", "taluka", "sampled_on", "planted_on", "stage_dates", "target")
-}
+    for name in (
+        "card", "area_acre", "taluka", "sampled_on", "planted_on", "stage_dates", "target", "officer_dose",
+        "have", "lacking", "other_way", "rain_mm", "temperature_c", "stored_moisture_mm",
+    )
+}  # fmt: skip
 
 
 class Cultivation(Struct, frozen=True):
@@ -94,7 +94,7 @@ def _usual(name: str, field: Field, district: District, knowledge: Knowledge) ->
     if name == "water":
         # Rainfed doses are the smaller, so that is the safer guess.
         usual = next((row.water[0] for row in rows if "water" in row.assumed), "rainfed")
-        return calendar.nearest(district.state, field.crop, field.sowing_month).water or usual
+        return calendar.only_water(district.state, field.crop, field.sowing_month) or usual
     from_table = knowledge.doses.assume(name, field, district)
     if name == "duration" and from_table and field.sowing_month == LONG_DURATION_MONTH:
         return "long"

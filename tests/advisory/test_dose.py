@@ -128,3 +128,18 @@ def test_our_table_keeps_the_published_figures(knowledge, shared):
             assert getattr(row, name) == float(figures[name] or 0)
         for name in ("n_split", "p_split", "k_split"):
             assert "|".join(getattr(row, name)) == figures[name]
+
+
+@pytest.mark.parametrize(
+    ("crop", "sown", "water"),
+    [
+        ("cotton", {"season": "purattasi"}, "rainfed"),
+        ("cotton", {"sowing_month": 9}, "rainfed"),
+        ("cotton", {"sowing_month": 8}, "irrigated"),
+        ("groundnut", {"sowing_month": 3}, "rainfed"),
+        ("rice", {"sowing_month": 7}, "irrigated"),
+    ],
+)
+def test_irrigation_is_not_assumed_from_a_month_that_is_sown_both_ways(knowledge, crop, sown, water):
+    [advice] = advise([Field(district="salem", crop=crop, **sown)], knowledge)
+    assert advice.field.water == water
