@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, Row, func, select
 
-from bot.reports import layouts, rows
+from bot.reports import layouts, rows, shared_phones
 from bot.reports.context import BATCH_ROWS, Context, as_json
 from bot.reports.jobs import Jobs
 from bot.reports.rows import Raw
@@ -114,6 +114,9 @@ class Intake:
         while taken := await reader.run(_changed_from_a_copied_report, upload_id):
             if not await self._write(upload_id, self._make_new, upload, taken):
                 return
+        sharing = await reader.run(shared_phones.unmarked, upload_id)
+        for start in range(0, len(sharing), BATCH_ROWS):
+            await self._write(upload_id, shared_phones.mark, sharing[start : start + BATCH_ROWS])
         await self._write(upload_id, self._finish, upload)
         self._jobs.wake()
 

@@ -6,19 +6,24 @@ from datetime import date, datetime, timedelta
 from math import ceil
 from typing import get_args
 
-from sqlalchemy import Connection, distinct, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from bot.clock import IST
-from bot.reports import rows
+from bot.reports import rows, shared_phones
 from bot.reports.context import BATCH_ROWS, PAGE_ROWS, Context
 from bot.reports.pusher import CLOSES
-from bot.reports.views import NotFound, Page, Route, SharedPhone, Totals, UploadRow, Verdict
+from bot.reports.views import NotFound, Page, Route, Totals, UploadRow, Verdict
 from bot.sheets import cells
 from bot.store import reports as stored
 from bot.store.limits import Budget
 from bot.store.tables.reports import reports, upload_rows
 
-MAX_VILLAGES = 10
+_COUNT = select(func.count()).where(
+    *(each == bindparam(each.name) for each in upload_rows.c["upload_id", "verdict"])
+)
+_COUNT_AND_PARTS = _COUNT.add_columns(func.sum(upload_rows.c.sms_parts)).where(
+    upload_rows.c.route == bindparam("route")
+)
 
 
 class Preview:
@@ -82,7 +87,7 @@ class Preview:
         wanted = [upload_rows.c.verdict == each for each in verdicts] or [upload_rows.c.verdict != "unread"]
         fronts = (row for each in wanted for row in connection.execute(query.where(each)))
         found = sorted(fronts, key=lambda row: row.position)[: limit + 1]
-        samples = {row.id: rows.decode_sample(row.sample) for row in found[:limit] if row.sample}
+        samples = {row.id: stored.decode_sample(row.sample) for row in found[:limit] if row.sample}
         sendable = {row.id: row.report_id for row in found[:limit] if row.verdict in rows.SENDABLE}
         drafts = [(samples[row_id], report_id) for row_id, report_id in sendable.items()]
         pushes = dict(zip(sendable, rows.pushes(connection, self._context, kvk_id, drafts), strict=True))
@@ -109,19 +114,22 @@ class Preview:
 
 
 def _totals(connection: Connection, kvk_id: int, upload_id: int) -> Totals:
+    """Each count is of one range of an index, which is several times faster than a group."""
     rows.find_upload(connection, kvk_id, upload_id)
     verdicts = Counter[Verdict](dict.fromkeys(get_args(Verdict), 0))
     routes = Counter[Route](dict.fromkeys(get_args(Route), 0))
     sms_parts = 0
-    groups = select(*upload_rows.c["verdict", "route"], func.count(), func.sum(upload_rows.c.sms_parts))
-    for verdict, route, count, parts, *_ in connection.execute(
-        groups.where(upload_rows.c.upload_id == upload_id).group_by("verdict", "route")
-    ):
-        verdicts[verdict] += count
-        if verdict in rows.TO_SEND:
+    for verdict in get_args(Verdict):
+        which = {"upload_id": upload_id, "verdict": verdict}
+        if verdict not in rows.TO_SEND:
+            verdicts[verdict] = connection.execute(_COUNT, which).scalar_one()
+            continue
+        for route in get_args(Route):
+            count, parts = connection.execute(_COUNT_AND_PARTS, which | {"route": route}).one()
+            verdicts[verdict] += count
             routes[route] += count
-            sms_parts += parts
-    return Totals(dict(verdicts), dict(routes), sms_parts, _shared_phones(connection, upload_id))
+            sms_parts += parts or 0
+    return Totals(dict(verdicts), dict(routes), sms_parts, shared_phones.commonest(connection, upload_id))
 
 
 def _last_day(connection: Connection, totals: Totals, budget: Budget, now: datetime) -> date:
@@ -138,27 +146,3 @@ def _last_day(connection: Connection, totals: Totals, budget: Budget, now: datet
 
     today = messages_in(budget.left_for_pushes(connection, now.date())) if now.time() < CLOSES else 0
     return now.date() + timedelta(days=ceil(max(0, count - today) / max(1, messages_in(budget.push_parts))))
-
-
-def _shared_phones(connection: Connection, upload_id: int) -> list[SharedPhone]:
-    """Such a number is often a clerk's or a dealer's, typed in for farmers who gave none."""
-    own = select(upload_rows.c.phone).filter_by(upload_id=upload_id)
-    shared = (
-        own.add_columns(func.count())
-        .where(upload_rows.c.phone.is_not(None))
-        .group_by("phone")
-        .having(func.count(distinct(upload_rows.c.village_key)) > 1)
-        .order_by(func.count().desc())
-        .limit(PAGE_ROWS)
-    )
-
-    def villages(phone: str) -> list[str]:
-        one_each = (
-            own.with_only_columns(func.min(upload_rows.c.sample))
-            .filter_by(phone=phone)
-            .group_by("village_key")
-        )
-        samples = map(rows.decode_sample, connection.scalars(one_each.limit(MAX_VILLAGES)))
-        return [sample.village for sample in samples if sample.village]
-
-    return [SharedPhone(phone, villages(phone), count) for phone, count in connection.execute(shared).all()]

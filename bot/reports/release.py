@@ -44,7 +44,7 @@ class Release:
 
     def _file(self, connection: Connection, upload: Row[Any], batch: Sequence[Row[Any]]) -> None:
         """Matches once more, since another upload may have been confirmed after this one's preview."""
-        context, samples = self._context, [rows.decode_sample(row.sample) for row in batch]
+        context, samples = self._context, [stored.decode_sample(row.sample) for row in batch]
         since = (reports.c.id > upload.seen_report_id) & (reports.c.upload_id != upload.id)
         matches = matching.match(connection, upload.kvk_id, samples, context.clock(), since)
         outcomes: dict[int, tuple[str, int | None]] = {}

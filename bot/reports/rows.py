@@ -17,6 +17,7 @@ from bot.sheets import files
 from bot.sheets.cells import Cell
 from bot.sheets.problems import Problem
 from bot.sheets.samples import Sample, SampleReader, sample_of
+from bot.store.reports import decode_sample
 from bot.store.tables.reports import reports, upload_rows, uploads
 from bot.wording.report import Report
 
@@ -32,7 +33,6 @@ class Raw(Struct, frozen=True, array_like=True):
 
 
 decode_raw = msgspec.json.Decoder(Raw).decode
-decode_sample = msgspec.json.Decoder(Sample).decode
 
 
 def find_upload(connection: Connection, kvk_id: int, upload_id: int) -> Row[Any]:

@@ -9,7 +9,7 @@ import msgspec
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import Connection, Row, select
 
-from bot.reports import layouts, rows
+from bot.reports import layouts, rows, shared_phones
 from bot.reports.context import BATCH_ROWS, PAGE_ROWS, Context, as_json
 from bot.reports.jobs import Jobs
 from bot.reports.views import Choice, NotFound, Page, Refused, Upload, UploadStatus, UploadTable
@@ -160,6 +160,8 @@ class Uploads:
                 connection, self._context, upload, [(row_id, row.table_index, raw)], upload.total
             )
             connection.execute(rows.SAVE, checked | {"raw": as_json(raw)})
+            same_phone = upload_rows.c.phone == checked["phone"]
+            shared_phones.mark(connection, shared_phones.unmarked(connection, upload_id, same_phone))
             if checked["verdict"] in rows.TO_SEND:
                 rows.update_upload(connection, upload_id, status="ready")
 

@@ -21,16 +21,16 @@ REPORTS_PER_CONTACT = 9
 UNSHOWN = ("held", "failed")
 
 WITH_KVK = select(reports, kvks.c.name.label("kvk")).join_from(reports, kvks)
-_decode_sample = msgspec.json.Decoder(Sample).decode
+decode_sample = msgspec.json.Decoder(Sample).decode
 
 
 def sample_of(row: Row[Any]) -> Sample:
-    return msgspec.structs.replace(_decode_sample(row.sample), phone=row.phone)
+    return msgspec.structs.replace(decode_sample(row.sample), phone=row.phone)
 
 
 def report_of(row: Row[Any]) -> Report:
     """From a row of `WITH_KVK`."""
-    sample = _decode_sample(row.sample)
+    sample = decode_sample(row.sample)
     return Report(
         id=row.id,
         kvk=row.kvk,

@@ -87,6 +87,19 @@ async def test_fill_shared_phones_and_discard(bot, lab):
     assert not (await lab.uploads.recent(lab.id)).items
 
 
+async def test_mending_a_row_can_start_and_end_the_sharing_of_a_phone(lab):
+    upload = await lab.upload(sample(1), sample(2, village="Budalur"), sample(3, phone=phone(1)))
+    row = (await lab.rows(upload))[1]
+
+    async def shared_with(number):
+        await lab.uploads.mend(lab.id, upload.id, row.id, {row.cells.index(("phone", phone(2))): number})
+        found = (await lab.preview.totals(lab.id, upload.id)).shared_phones
+        return [(each.phone, each.samples) for each in found]
+
+    assert await shared_with(phone(1)) == [(phone(1), 3)]
+    assert await shared_with(phone(2)) == await shared_with("") == []
+
+
 async def test_an_unreadable_file_fails_with_its_cause(lab):
     upload = await lab.uploads.create(lab.id, "scan.pdf", b"%PDF-1.7")
     upload = await lab.settled(upload.id)

@@ -10,6 +10,8 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    column,
+    false,
     text,
 )
 
@@ -48,6 +50,8 @@ upload_files = Table(
     Column("content", LargeBinary, nullable=False),
 )
 
+_SHARED = column("shared").is_(True)
+
 upload_rows = Table(
     "upload_rows",
     metadata,
@@ -62,6 +66,7 @@ upload_rows = Table(
     Column("digest", Text),
     Column("phone", Text),
     Column("village_key", Text),
+    Column("shared", Boolean, nullable=False, server_default=false()),  # its phone is in another village too
     Column("route", Text),
     Column("sms_parts", Integer, nullable=False, default=0),
     Column("report_id", Id, index=True),  # the report that it is, repeats or differs from
@@ -70,6 +75,14 @@ upload_rows = Table(
     Index(None, "upload_id", "verdict", "route", "sms_parts"),
     Index(None, "upload_id", "digest"),
     Index(None, "upload_id", "phone", "village_key"),
+    Index(
+        "ix_upload_rows_shared",
+        "upload_id",
+        "phone",
+        "village_key",
+        sqlite_where=_SHARED,
+        postgresql_where=_SHARED,
+    ),
 )
 
 layouts = Table(
