@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from functools import cache
+from itertools import product
+from typing import get_args
 
 from msgspec import Struct
 
@@ -21,6 +23,10 @@ class Window(Struct, frozen=True, kw_only=True):
     days: int = 0
     source: str
 
+    def __post_init__(self) -> None:
+        if self.crop and self.days <= 0:
+            raise ValueError(f"a window of {self.crop} in {self.state} needs its days")
+
 
 class Calendar:
     def __init__(self, windows: Iterable[Window]) -> None:
@@ -28,6 +34,9 @@ class Calendar:
         for window in windows:
             self._windows.setdefault((window.state, window.crop), []).append(window)
         self.crops = tuple(dict.fromkeys(crop for _, crop in self._windows if crop))
+        for state, crop in product(get_args(State), self.crops):
+            if (state, crop) not in self._windows:
+                raise ValueError(f"{crop} has no sowing window in {state}")
         self._nearest = cache(self._all_nearest)
 
     def windows(self, state: State, crop: str, water: Water | None = None) -> list[Window]:
