@@ -37,9 +37,7 @@ class SampleModel(Struct, frozen=True, kw_only=True):
     rows: tuple[Row, ...]
     villages: tuple[str, ...]  # of each row
     places: tuple[Place, ...]
-    percentiles: dict[
-        Parameter, Percentiles
-    ]  # of the held-out errors, for each nutrient that it can estimate
+    percentiles: dict[Parameter, Percentiles]  # of the held-out errors of each nutrient that it estimates
 
     def __post_init__(self) -> None:
         widths = {len(row) for row in self.rows} | {len(VALUES) + len(place.point) for place in self.places}

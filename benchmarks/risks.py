@@ -17,12 +17,11 @@ from advisory.card import MINOR_NUTRIENTS, Card, Ratings, load_ratings
 from advisory.field import Field
 from advisory.places import District, load_districts
 from advisory.risks import LEVELS, AreaProfiles, load_area_profiles
+from bot.training.shipped import IN_CLASS
 from models.knn import Floats
 
 FOLDS = 5
 SEED = 1
-# A card value inside each of the low, medium and high classes of pH, OC, N, P and K.
-CARD_VALUES = np.array([[5.0, 7.0, 9.0], [0.3, 0.6, 1.0], [200, 400, 600], [5, 18, 35], [80, 200, 400]])
 
 Split = tuple[pd.DataFrame, pd.DataFrame]
 
@@ -50,7 +49,7 @@ def drawn_cards(villages: pd.DataFrame) -> list[Card]:
 
 
 def _cards(levels: list[Iterable[int]]) -> list[Card]:
-    values = np.take_along_axis(CARD_VALUES, np.array(levels), axis=1).T.tolist()
+    values = np.take_along_axis(np.array(IN_CLASS), np.array(levels), axis=1).T.tolist()
     return [Card(ph=ph, oc_pct=oc, n_kg_ha=n, p_kg_ha=p, k_kg_ha=k) for ph, oc, n, p, k in values]
 
 

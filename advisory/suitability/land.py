@@ -18,7 +18,7 @@ from advisory.suitability.climate import Climate, Season, Soil
 from advisory.suitability.grades import FACTORS, GRADES, RANK, Factor, Grade, Suitability, tree_stands
 from advisory.suitability.raster import CropRaster, Kinds, Range, Values, nutrient_ranges
 from advisory.tables import DATA, read_table
-from models.c45.tree import Row, Step, Tree
+from models.c45.tree import Feature, Row, Step, Tree
 
 TREE_FILE = DATA / "suitability_tree.json"
 TREE_FEATURES = ("crop", "water", *FACTORS)
@@ -190,6 +190,11 @@ class Land:
                 break
         unchecked = [factor for factor, value in zip(FACTORS, values, strict=True) if value is None]
         return Suitability(current, potential, tree, raster, not stands, tuple(limits), tuple(unchecked))
+
+
+def tree_features(crops: Iterable[str]) -> tuple[Feature, ...]:
+    categories = {name: get_args(kind) for name, kind in CHOICES.items()} | {"crop": tuple(crops)}
+    return tuple(Feature(name, categories.get(name)) for name in TREE_FEATURES)
 
 
 def load_rasters(calendar: Calendar, ratings: Ratings) -> dict[str, CropRaster]:

@@ -17,10 +17,11 @@ from advisory.calendar import load_calendar
 from advisory.card import load_ratings
 from advisory.field import Water
 from advisory.suitability.grades import GRADES, RANK
-from advisory.suitability.land import TREE_FEATURES, TREE_FILE, load_rasters
+from advisory.suitability.land import TREE_FEATURES, TREE_FILE, load_rasters, tree_features
 from advisory.suitability.raster import CropRaster, Kinds, Range
 from models.c45.classifier import C45Classifier
-from models.c45.tree import Feature, Node, Tree
+from models.c45.grafting import join
+from models.c45.tree import Node, Tree
 
 SEED = 1
 FIELDS_A_BRANCH = 30_000
@@ -91,36 +92,20 @@ def grow_branch(raster: CropRaster, water: Water, count: int) -> Tree:
     return model.tree_
 
 
-def join(name: str, branches: Mapping[str, Tree]) -> Tree:
-    """One tree, whose root picks a branch by the named feature."""
-    at = TREE_FEATURES.index(name)
-    nodes: list[Node] = []
-    roots = []
-    for branch in branches.values():
-        roots.append(offset := len(nodes) + 1)
-        for node in branch.nodes:
-            by_class = dict(zip(branch.classes, node.shares, strict=True))
-            shares = tuple(round(by_class.get(grade, 0), 3) for grade in GRADES)
-            children = tuple(child + offset for child in node.children)
-            nodes.append(structs.replace(node, shares=shares, children=children))
-    tops = [nodes[root - 1] for root in roots]
-    cases = sum(top.cases for top in tops)
-    overall = tuple(
-        round(sum(top.cases * top.shares[rank] for top in tops) / cases, 3) for rank in RANK.values()
-    )
-    features = (*branch.features[:at], Feature(name, tuple(branches)), *branch.features[at + 1 :])
-    return Tree(features, GRADES, (Node(cases, overall, at, children=tuple(roots)), *nodes))
-
-
 def train(rasters: Mapping[str, CropRaster], fields_a_branch: int = FIELDS_A_BRANCH) -> Tree:
     """The root tests crop, then water, so a new crop disturbs no other. C4.5 grows the rest."""
 
     def crop_branch(raster: CropRaster) -> Tree:
-        return join(
-            "water", {water: grow_branch(raster, water, fields_a_branch) for water in get_args(Water)}
-        )
+        waters = [grow_branch(raster, water, fields_a_branch) for water in get_args(Water)]
+        return join(tree_features([raster.crop]), GRADES, "water", waters)
 
-    return join("crop", {crop: crop_branch(raster) for crop, raster in rasters.items()})
+    tree = join(tree_features(rasters), GRADES, "crop", list(map(crop_branch, rasters.values())))
+    return structs.replace(tree, nodes=tuple(map(_rounded, tree.nodes)))
+
+
+def _rounded(node: Node) -> Node:
+    """It keeps the file small."""
+    return structs.replace(node, shares=tuple(round(share, 3) for share in node.shares))
 
 
 def main() -> None:

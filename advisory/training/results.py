@@ -137,6 +137,12 @@ class Evaluation(Struct, frozen=True, kw_only=True, omit_defaults=True):
     verdicts: tuple[Verdict, ...] = ()  # from `train` alone
 
 
+def judged(measure: str, new: Evaluation, in_use: Evaluation) -> Verdict:
+    """A whole model wins if it scores higher on that figure, with no warning."""
+    score, score_in_use = (float(each.figures[measure] or 0) for each in (new, in_use))
+    return Verdict("", measure, score, score_in_use, score > score_in_use and not new.warnings)
+
+
 class Trained(Struct, Generic[ModelT], frozen=True):
     model: ModelT
     evaluation: Evaluation

@@ -19,7 +19,7 @@ from advisory.training.results import (
     Table,
     Trained,
     UnfitRecords,
-    Verdict,
+    judged,
     unwatched,
 )
 from models.roughset import DecisionTable, RoughSetClassifier
@@ -83,7 +83,6 @@ def train(
 
     model = Model(tuple(kept))
     new, old = evaluate(held_out, installed(model, knowledge)), evaluate(held_out, knowledge)
-    score, score_in_use = (float(each.figures["accuracy"] or 0) for each in (new, old))
     reducts = [", ".join(names[at] for at in reduct) for reduct in learner.reducts_]
     columns = ("conditions", "dose", "support", "supporting", "opposing", "accuracy", "kept")
     evaluation = Evaluation(
@@ -105,7 +104,7 @@ def train(
         ),
         plots=new.plots,
         warnings=new.warnings,
-        verdicts=(Verdict("", "accuracy", score, score_in_use, score > score_in_use and not new.warnings),),
+        verdicts=(judged("accuracy", new, old),),
     )
     progress(2, 2)
     return Trained(model, evaluation)

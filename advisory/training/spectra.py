@@ -57,10 +57,8 @@ class _LogScale:
     """Logarithms, shifted by a tenth of the usual value so that a zero is no outlier."""
 
     def __init__(self, values: Floats) -> None:
-        self._shifts = OFFSET_SHARE * np.nanmean(np.abs(values), axis=0) - np.nanmin(values, axis=0).clip(
-            max=0
-        )
         self._least = np.nanmin(values, axis=0).clip(max=0)
+        self._shifts = OFFSET_SHARE * np.nanmean(np.abs(values), axis=0) - self._least
 
     def to_logs(self, values: Floats) -> Floats:
         return np.asarray(np.log(np.maximum(values, self._least) + self._shifts))

@@ -3,18 +3,17 @@
 import dataclasses
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import get_args
 from zlib import crc32
 
 import numpy as np
 import pandas as pd
-from msgspec import Struct, json, structs
+from msgspec import Struct, json
 
-from advisory.field import Slope, SoilType, Water
+from advisory.field import Water
 from advisory.knowledge import Knowledge
 from advisory.suitability import FACTORS, GRADES, Land
 from advisory.suitability.grades import RANK
-from advisory.suitability.land import TREE_FEATURES
+from advisory.suitability.land import TREE_FEATURES, tree_features
 from advisory.training.results import (
     Evaluation,
     GradedField,
@@ -25,13 +24,13 @@ from advisory.training.results import (
     Trained,
     UnfitRecords,
     Value,
-    Verdict,
+    judged,
     unwatched,
 )
 from models.c45.classifier import C45Classifier
 from models.c45.display import draw, rules
-from models.c45.grafting import Example, graft, retrain
-from models.c45.tree import Feature, Node, Tree
+from models.c45.grafting import Example, graft, join, retrain
+from models.c45.tree import Node, Tree
 
 MIN_FIELDS = 30  # of one crop, irrigated or rainfed; with fewer, the tree in use keeps that branch
 MIN_HELD_OUT = 5
@@ -39,7 +38,6 @@ MAX_DISAGREEMENT = 0.2  # the share of fields on which the raster may overrule t
 MAX_RULES_SHOWN = 200
 PARTS = 5  # one is held out, one checks the branches, and the rest grow the tree
 HELD_OUT, CHECKING = 0, 1
-KINDS = {"water": get_args(Water), "soil_type": get_args(SoilType), "slope": get_args(Slope)}
 
 
 class Branch(Struct, frozen=True):
@@ -48,7 +46,7 @@ class Branch(Struct, frozen=True):
     tree: Tree
 
     def __post_init__(self) -> None:
-        if (self.tree.features, self.tree.classes) != (_features([self.crop]), GRADES):
+        if (self.tree.features, self.tree.classes) != (tree_features([self.crop]), GRADES):
             raise ValueError(f"the tree for {self.crop} is not a suitability tree")
 
 
@@ -92,7 +90,6 @@ def train(
         retrained += replaced
     model = Model(tuple(branches))
     new, old = evaluate(held_out, installed(model, knowledge)), evaluate(held_out, knowledge)
-    score, score_in_use = (float(each.figures["checked_accuracy"] or 0) for each in (new, old))
     progress(len(by_crop) + 1, len(by_crop) + 1)
 
     tree = _joined(branches)
@@ -120,9 +117,7 @@ def train(
         ),
         drawings={"tree": draw(tree)},
         warnings=new.warnings,
-        verdicts=(
-            Verdict("", "checked_accuracy", score, score_in_use, score > score_in_use and not new.warnings),
-        ),
+        verdicts=(judged("checked_accuracy", new, old),),
     )
     return Trained(model, evaluation)
 
@@ -176,7 +171,7 @@ def _grow(crop: str, records: Sequence[GradedField], land: Land) -> tuple[Branch
             (land.tree_row(record.field), record.grade)
         )
     first = _fit(growing or checking)
-    blank = Tree(_features([crop]), GRADES, (Node(0, (0,) * len(GRADES)),))
+    blank = Tree(tree_features([crop]), GRADES, (Node(0, (0,) * len(GRADES)),))
     tree, replaced = retrain(graft(blank, {0: first.tree_}), growing, checking, lambda part: _fit(part).tree_)
     waters = tuple(sorted({record.field.water for record in records if record.field.water}))
     return Branch(crop, waters, tree), first.gains_.tolist(), replaced
@@ -187,18 +182,9 @@ def _fit(examples: Sequence[Example]) -> C45Classifier:
     return C45Classifier().fit(pd.DataFrame(rows, columns=TREE_FEATURES), grades)
 
 
-def _features(crops: Sequence[str]) -> tuple[Feature, ...]:
-    categories = KINDS | {"crop": tuple(crops)}
-    return tuple(Feature(name, categories.get(name)) for name in TREE_FEATURES)
-
-
 def _joined(branches: Sequence[Branch]) -> Tree:
     """One tree to show, whose root tests the crop."""
-    if len(branches) == 1:
-        return branches[0].tree
-    tops = [structs.replace(branch.tree.nodes[0], children=()) for branch in branches]
-    cases = [top.cases for top in tops]
-    shares = np.average([top.shares for top in tops], axis=0, weights=cases)
-    root = Node(sum(cases), tuple(shares.tolist()), children=tuple(range(1, len(tops) + 1)))
-    stump = Tree(_features([branch.crop for branch in branches]), GRADES, (root, *tops))
-    return graft(stump, {at: branch.tree for at, branch in enumerate(branches, 1)})
+    trees = [branch.tree for branch in branches]
+    if len(trees) == 1:
+        return trees[0]
+    return join(tree_features([branch.crop for branch in branches]), GRADES, "crop", trees)

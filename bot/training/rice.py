@@ -17,7 +17,7 @@ from bot.sheets.layout import has_decimal_comma
 from bot.sheets.problems import Problem, SheetError
 from bot.sheets.tables import MAX_COLUMNS
 from bot.sheets.words import lookup
-from bot.training.rows import Answers, Line, each_row, rows_under
+from bot.training.rows import Answers, Line, each_row, places_of, rows_under
 
 DOSES = ("n_kg_ha", "p2o5_kg_ha", "k2o_kg_ha")
 DOSE_KG_HA = (0, 500)  # our limit, against slips of the hand
@@ -68,10 +68,8 @@ def _table(
     knowledge: Knowledge,
     refused: list[Problem],
 ) -> list[RiceCase]:
-    headers, places = [cells.text(cell) for cell in header.cells], dict[str, int]()
-    for at, name in enumerate(names):
-        if name and places.setdefault(name, at) != at:
-            raise SheetError(Problem("duplicate", headers[at], name, headers[places[name]], tab=tab))
+    headers = [cells.text(cell) for cell in header.cells]
+    places = places_of(names, headers, tab)
     comma = has_decimal_comma([cell for row in rows[:TOP_ROWS] for cell in row.cells])
     order = {name: at for at, name in enumerate(fill)}
     filled = _attributes(Line(Row(0, tuple(fill.values())), list(fill), order, False), {}, False, knowledge)

@@ -71,6 +71,15 @@ class Line:
         return value
 
 
+def places_of(names: Iterable[str | None], headers: Sequence[str], tab: str) -> dict[str, int]:
+    """Where each named column stands. Two of one name are refused, as either could be the one meant."""
+    places: dict[str, int] = {}
+    for at, name in enumerate(names):
+        if name and places.setdefault(name, at) != at:
+            raise SheetError(Problem("duplicate", headers[at], name, headers[places[name]], tab=tab))
+    return places
+
+
 def rows_under(header: Row, rows: Iterable[Row]) -> list[Row]:
     """Without totals, notes and repeats of the header."""
     return [row for row in rows if row.cells != header.cells and not remark(row.cells, len(header.cells))]

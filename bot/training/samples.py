@@ -16,7 +16,7 @@ from bot.sheets.problems import Problem, SheetError
 from bot.sheets.samples import Sample, SampleReader
 from bot.sheets.tables import corrected, open_sheet
 from bot.sheets.words import lookup, squash
-from bot.training.rows import Answers, Line, Record, Unanswered, each_row
+from bot.training.rows import Answers, Line, Record, Unanswered, each_row, places_of
 
 # Our limits, against slips of the hand.
 WEATHER = {"rain_mm": (0, 10_000), "temperature_c": (-5, 50), "stored_moisture_mm": (0, 2000)}
@@ -107,11 +107,11 @@ def _read(
 
     records = []
     for table in sheet.tables:
-        headers, places = [column.header for column in table.layout.columns], dict[str, int]()
-        for at, column in enumerate(table.layout.columns):
-            name = column.name if column.role == "value" else own_name(column.header)
-            if name and places.setdefault(name, at) != at:
-                raise SheetError(Problem("duplicate", column.header, name, headers[places[name]]))
+        headers = [column.header for column in table.layout.columns]
+        found = (
+            each.name if each.role == "value" else own_name(each.header) for each in table.layout.columns
+        )
+        places = places_of(found, headers, table.tab)
         for name in needed:
             if name not in places and (name in own or name not in answers.fill):
                 raise SheetError(Problem("needs_column", value=name, tab=table.tab))

@@ -12,7 +12,7 @@ from bot.sheets.files import TOP_ROWS, Row, read_tabs
 from bot.sheets.layout import has_decimal_comma
 from bot.sheets.problems import Problem, SheetError
 from bot.sheets.words import lookup
-from bot.training.rows import Line, each_row, rows_under
+from bot.training.rows import Line, each_row, places_of, rows_under
 
 MIN_POINTS, MAX_LAB_COLUMNS = 10, 100
 LONGEST_EMISSION_NM = 1100  # where silicon detectors end; an infrared axis runs well past it
@@ -25,11 +25,7 @@ def read_spectra(data: bytes, file_name: str, refused: list[Problem], *, labelle
     """Labelled ones need a column that names the soil. Every other column of numbers is a lab value."""
     tab, header, rows = _table(data, file_name)
     headers = [cells.text(cell) for cell in header.cells]
-    places: dict[str, int] = {}
-    for at, name in enumerate(headers):
-        key = str(point) if (point := _point(name)) else name
-        if name and places.setdefault(key, at) != at:
-            raise SheetError(Problem("duplicate", name, name, name, tab=tab))
+    places = places_of((str(_point(name) or name) for name in headers), headers, tab)
     axis = sorted(filter(None, map(_point, headers)))
     others = [name for name in headers if name and not _point(name)]
     ids = [name for name in others if lookup("record", name) == "soil_id"]

@@ -100,9 +100,8 @@ class Workshop:
     async def _change(self, kvk_id: int, change: Callable[[Connection], None]) -> None:
         await self._context.writer.run(change)
         self._context.kvk_knowledge.forget(kvk_id)
-        await self._context.reader.run(
-            self._context.kvk_knowledge.get, kvk_id
-        )  # so that no turn has to build it
+        # Built now, so that no turn has to.
+        await self._context.reader.run(self._context.kvk_knowledge.get, kvk_id)
 
     async def _train(self, model_id: int) -> None:
         if found := await self._context.reader.run(_task, model_id):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
-from models.c45.tree import Label, Node, Row, Tree
+from models.c45.tree import Feature, Label, Node, Row, Tree
 
 Example = tuple[Row, Label]
 
@@ -21,12 +21,28 @@ def graft(host: Tree, scions: Mapping[int, Tree]) -> Tree:
             grown = dict(zip(categories, below, strict=True))
             unseen = (tree, Node(0, node.shares))
             below = [grown.get(each, unseen) for each in host.features[node.feature].categories or ()]
-        by_class = dict(zip(tree.classes, node.shares, strict=True))
-        shares = tuple(by_class.get(label, 0.0) for label in host.classes)
+        shares = _shares(tree, node, host.classes)
         children = tuple(range(len(queue), len(queue) + len(below)))
         nodes.append(Node(node.cases, shares, node.feature, node.threshold, children))
         queue += below
     return Tree(host.features, host.classes, tuple(nodes))
+
+
+def join(
+    features: tuple[Feature, ...], classes: tuple[Label, ...], name: str, branches: Sequence[Tree]
+) -> Tree:
+    """One tree whose root tests the named feature, with a branch for each of its categories."""
+    tops = [Node(each.nodes[0].cases, _shares(each, each.nodes[0], classes)) for each in branches]
+    cases = sum(top.cases for top in tops)
+    shares = tuple(sum(top.cases * top.shares[at] for top in tops) / cases for at in range(len(classes)))
+    tested = [feature.name for feature in features].index(name)
+    root = Node(cases, shares, tested, children=tuple(range(1, len(tops) + 1)))
+    return graft(Tree(features, classes, (root, *tops)), dict(enumerate(branches, 1)))
+
+
+def _shares(tree: Tree, node: Node, classes: Sequence[Label]) -> tuple[float, ...]:
+    by_class = dict(zip(tree.classes, node.shares, strict=True))
+    return tuple(by_class.get(label, 0.0) for label in classes)
 
 
 def retrain(

@@ -125,3 +125,17 @@ def test_any_row_is_read_or_refused(read, cells):
     cases, refused = read("rice", "state,season,days,yield,manure,npk\n" + ",".join(cells))
     assert len(cases) + len(refused) <= 1
     assert all(0 <= case.n_kg_ha <= 500 for case in cases)
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        ("rice", "water,npk,npk\nirrigated,150:50:50,150:50:50\n"),
+        ("suitability", "district,crop,pH,class,class\nThanjavur,rice,7,S1,S2\n"),
+        ("spectra", f"soil_id,C,C,{AXIS}\na,1,2,{SCAN}\n"),
+    ],
+)
+def test_a_doubled_column_is_refused(read, kind, text):
+    with pytest.raises(SheetError) as error:
+        read(kind, text)
+    assert error.value.problem.cause == "duplicate"
