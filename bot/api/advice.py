@@ -9,11 +9,10 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import StreamingResponse
 
 from advisory.knowledge import Knowledge
-from bot.api.intake import Calling, File, HowToRead, Reading, Rows, asked, read_body, unreadable
+from bot.api.intake import Calling, File, HowToRead, Reading, Rows, asked, read_body
 from bot.api.schemas import SAMPLES, Record, answers
-from bot.sheets.problems import SheetError
 from bot.sheets.records import advised, record
-from bot.sheets.samples import Sample, SampleReader, sample_of
+from bot.sheets.samples import Sample, read_fill, sample_of, samples_in
 from bot.sheets.tables import corrected, open_sheet
 from bot.wording.language import Voice
 
@@ -27,7 +26,10 @@ async def advice(request: Request, caller: Calling, how: HowToRead) -> Response:
     """One object gets one record; a list or a file gets a list. A refused row has `errors` and no dose."""
     body, knowledge = await read_body(request, how), await caller.knowledge()
     if isinstance(body, Rows):
-        samples: Iterable[Sample] = (sample_of(row, knowledge, at) for at, row in enumerate(body.rows, 1))
+        read_fill(how.fill, knowledge)  # a bad one must be refused before the answer starts
+        samples: Iterable[Sample] = (
+            sample_of(row, knowledge, at, how.fill) for at, row in enumerate(body.rows, 1)
+        )
     else:
         samples = await asyncio.to_thread(_samples_in, body, how, knowledge, caller.say)
     records = (record(*each, knowledge, caller.say) for each in advised(samples, knowledge))
@@ -37,18 +39,13 @@ async def advice(request: Request, caller: Calling, how: HowToRead) -> Response:
 
 
 def _samples_in(file: File, how: Reading, knowledge: Knowledge, say: Voice) -> Iterator[Sample]:
-    try:
-        sheet = open_sheet(file.data, file.name, knowledge)
-        if how.names or how.units:
-            sheet = corrected(sheet, how.names, how.units, knowledge)
-        readers = [SampleReader(table.layout, knowledge, how.fill, table.tab) for table in sheet.tables]
-    except SheetError as error:
-        raise unreadable(say, error) from None
+    sheet = open_sheet(file.data, file.name, knowledge)
+    if how.names or how.units:
+        sheet = corrected(sheet, how.names, how.units, knowledge)
+    samples = samples_in(sheet, knowledge, how.fill)
     if queries := [asked(say, query) for table in sheet.tables for query in table.layout.queries]:
         raise HTTPException(422, " ".join(queries))
-    return (
-        reader.read(row) for table, reader in zip(sheet.tables, readers, strict=True) for row in table.rows
-    )
+    return samples
 
 
 def _json_list(records: Iterator[object]) -> Iterator[bytes]:

@@ -11,7 +11,7 @@ from starlette.datastructures import UploadFile
 from advisory.knowledge import Knowledge
 from bot.sheets import wording
 from bot.sheets.files import MAX_MB, MB
-from bot.sheets.problems import Problem, SheetError
+from bot.sheets.problems import Problem
 from bot.store import accounts_tokens as tokens
 from bot.wording.language import Language, Voice, voice
 
@@ -102,19 +102,13 @@ async def read_body(request: Request, how: Reading) -> Rows | File:
         expected = "Send a JSON object of columns, a list of them, or a form with a `file`"
         raise HTTPException(422, f"{expected}: {error}") from None
     rows = [given] if isinstance(given, dict) else given
-    return Rows([_cells(each, how) for each in rows], isinstance(given, dict))
+    return Rows([_cells(each) for each in rows], isinstance(given, dict))
 
 
 def asked(say: Voice, query: Problem) -> str:
     """A query about a column, with the options of the command line as parameters of the URL."""
     options = wording.command_line_fix(say, query).replace("--unit ", "unit=").replace("--column ", "column=")
     return f"{wording.cause(say, query)} {options}"
-
-
-def unreadable(say: Voice, error: SheetError) -> HTTPException:
-    return HTTPException(
-        413 if error.problem.cause.startswith("too_") else 422, wording.located(say, error.problem)
-    )
 
 
 async def _read_file(request: Request) -> File:
@@ -127,10 +121,10 @@ async def _read_file(request: Request) -> File:
         return File(file.filename or "sheet", await file.read())
 
 
-def _cells(values: Values, how: Reading) -> dict[str, object]:
+def _cells(values: Values) -> dict[str, object]:
     given = {name: value for name, value in values.items() if value not in (None, "")}
     answers = {name: "yes" if value else "no" for name, value in given.items() if isinstance(value, bool)}
-    return {**how.fill, **given, **answers}
+    return {**given, **answers}
 
 
 def _pair(text: str) -> tuple[str, str]:

@@ -1,43 +1,28 @@
 """Reports to farmers: upload samples, check them, confirm, and follow their delivery."""
 
 import asyncio
-from collections.abc import AsyncIterator
 from typing import Annotated, cast
 
 import msgspec
-from fastapi import APIRouter, Depends, Header, HTTPException, Query, Request, Response
+from fastapi import APIRouter, Header, HTTPException, Query, Request, Response
 
-from bot.api.intake import Caller, Calling, File, HowToRead, asked, read_body, unreadable
+from bot.api.intake import Caller, Calling, File, HowToRead, asked, read_body
 from bot.api.schemas import SAMPLES, Deliveries, Delivery, Row, Rows, Upload, answers
 from bot.desk import api_actions
 from bot.desk.officer import RowId
 from bot.reports import views
 from bot.sheets import wording
-from bot.sheets.problems import SheetError
 from bot.sheets.records import advised, record
 from bot.store import audit
 
 WAIT_S = 10
 PAGE_ROWS = 200
-REFUSALS = {
-    "key_reused": "That Idempotency-Key was used for a different request.",
-    "wrong_state": "The upload's status does not allow that.",
-}
 UPLOAD = answers(200, Upload) | {202: answers(200, Upload)[200] | {"description": "Still at work."}}
 
 After = Annotated[int | None, Query(ge=0, lt=2**63, description="The `next` of the page before.")]
 
 
-async def _explaining(caller: Calling) -> AsyncIterator[None]:
-    try:
-        yield
-    except SheetError as error:
-        raise unreadable(caller.say, error) from None
-    except views.Refused as refused:
-        raise HTTPException(409, REFUSALS.get(refused.cause, refused.cause)) from None
-
-
-router = APIRouter(prefix="/reports", dependencies=[Depends(_explaining)])
+router = APIRouter(prefix="/reports")
 
 
 @router.post("", responses=UPLOAD, openapi_extra=SAMPLES)

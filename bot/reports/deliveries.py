@@ -16,7 +16,7 @@ from bot.reports import filing, matching, rows
 from bot.reports.context import BATCH_ROWS, PAGE_ROWS, Context
 from bot.reports.routes import Addressee, previews, ways
 from bot.reports.views import Change, Delivery, LinkCode, NotFound, Page, Refused, ReportDetail, Status
-from bot.sheets.headers import PERSON
+from bot.sheets.headers import OXIDES, PERSON
 from bot.sheets.problems import Problem, SheetError
 from bot.sheets.samples import Sample, sample_of
 from bot.sheets.targets import read_asked, target_of
@@ -138,7 +138,7 @@ class Deliveries:
         def correct(connection: Connection) -> None:
             row = find_report(connection, kvk_id, report_id)
             before = stored.sample_of(row)
-            sample = _merged(before, typed, [{"p2o5": "p", "k2o": "k"}.get(name, name) for name in values])
+            sample = _merged(before, typed, [OXIDES.get(name, name) for name in values])
             if sample.phone and row.refused_by == stored.phone_hash(row.id, sample.phone):
                 raise Refused("disowned")
             if all(getattr(sample, name) == getattr(before, name) for name in (*PERSON, "field")):

@@ -83,8 +83,9 @@ def check(
         if readers:
             sample = readers[index].read(files.Row(raw.number, raw.cells))
         else:
-            given = {name: cell for name, cell in zip(raw.names, raw.cells, strict=True) if cell != ""}
-            sample = sample_of({**upload.fill, **given}, knowledge, raw.number)
+            sample = sample_of(
+                dict(zip(raw.names, raw.cells, strict=True)), knowledge, raw.number, upload.fill
+            )
         if not sample.errors:
             good[row_id] = sample
         checked[row_id] = {

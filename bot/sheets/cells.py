@@ -1,6 +1,7 @@
 """Reads one cell. A cell that cannot be read raises `BadCell`: it is never guessed at."""
 
 import re
+import unicodedata
 from datetime import date, timedelta
 from functools import lru_cache
 from typing import NamedTuple, cast, get_args
@@ -102,7 +103,7 @@ def rating(cell: Cell) -> Rating | None:
 @lru_cache(CACHED)
 def word(kind: str, cell: Cell) -> str | None:
     """The one key of this kind that the cell names. A stray word spoils it: "sweet corn" is not maize."""
-    written = text(cell)[:MAX_CELL_CHARS]
+    written = _phrase(cell)
     if key := lookup(kind, written):
         return key
     tokens = tokenise(_BRACKETS.sub(" ", written))
@@ -114,6 +115,11 @@ def word(kind: str, cell: Cell) -> str | None:
     return keys.pop() if len(keys) == 1 else None
 
 
+def _phrase(cell: Cell) -> str:
+    """With full-width letters as plain ones. Not for numbers, since "1½" would become "11⁄2"."""
+    return unicodedata.normalize("NFKC", text(cell)[:MAX_CELL_CHARS])
+
+
 def choice(kind: str, cell: Cell) -> str:
     if key := word(kind, cell):
         return key
@@ -123,7 +129,7 @@ def choice(kind: str, cell: Cell) -> str:
 @lru_cache(CACHED)
 def crop_facts(cell: Cell) -> dict[str, object]:
     """What a crop's cell says besides, as in "Sugarcane (ratoon)" or "Bt cotton"."""
-    facts = hear(text(cell)[:MAX_CELL_CHARS]).facts
+    facts = hear(_phrase(cell)).facts
     return {name: facts[name] for name in ("season", "water", "variety", "ratoon") if name in facts}
 
 

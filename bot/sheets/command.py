@@ -13,7 +13,7 @@ from bot.sheets import exports, wording
 from bot.sheets.files import MAX_MB, MB
 from bot.sheets.problems import SheetError
 from bot.sheets.records import Record, advised, record
-from bot.sheets.samples import SampleReader
+from bot.sheets.samples import Sample, samples_in
 from bot.sheets.tables import Sheet, corrected, open_sheet
 from bot.wording.language import Language, Voice, voice
 
@@ -39,11 +39,11 @@ def advise_file(
             sheet = open_sheet(file.read(MAX_MB * MB + 1), path.name, knowledge)
         if names or units:
             sheet = corrected(sheet, names, units, knowledge)
-        readers = [SampleReader(table.layout, knowledge, fill, table.tab) for table in sheet.tables]
+        samples = samples_in(sheet, knowledge, fill)
         if not _explain(sheet, say):
             return 1
         tally = Counter[str]()
-        records = _records(sheet, readers, knowledge, say, tally, echo=form != "table" or bool(output))
+        records = _records(samples, knowledge, say, tally, echo=form != "table" or bool(output))
         write = {"jsonl": exports.write_jsonl, "csv": exports.write_csv, "xlsx": exports.write_xlsx}
         with output.open("wb", buffering=MB) if output else nullcontext(sys.stdout.buffer) as out:
             write.get(form, partial(exports.write_table, say=say))(records, out)
@@ -82,16 +82,8 @@ def _explain(sheet: Sheet, say: Voice) -> bool:
 
 
 def _records(
-    sheet: Sheet,
-    readers: Sequence[SampleReader],
-    knowledge: Knowledge,
-    say: Voice,
-    tally: Counter[str],
-    echo: bool,
+    samples: Iterator[Sample], knowledge: Knowledge, say: Voice, tally: Counter[str], echo: bool
 ) -> Iterator[Record]:
-    samples = (
-        reader.read(row) for table, reader in zip(sheet.tables, readers, strict=True) for row in table.rows
-    )
     lacking = set()
     for sample, advice in advised(samples, knowledge):
         line = record(sample, advice, knowledge, say)

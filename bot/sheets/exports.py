@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import BinaryIO
 
 import msgspec
@@ -27,6 +28,8 @@ HEADERS = (
 )  # fmt: skip
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
+Cells = Sequence[str | float | None]
+
 
 def write_jsonl(records: Iterable[Record], out: BinaryIO) -> None:
     encode = msgspec.json.Encoder().encode
@@ -49,15 +52,20 @@ def as_text(cell: str) -> str:
 
 
 def write_xlsx(records: Iterable[Record], out: BinaryIO) -> None:
+    write_rows(chain([HEADERS], map(_flat, records)), out, "advice")
+
+
+def write_rows(rows: Iterable[Cells], out: BinaryIO, tab: str | None = None) -> None:
+    """As XLSX, with the first row as its headers."""
     with xlsxwriter.Workbook(out, {"constant_memory": True}) as workbook:
-        sheet = workbook.add_worksheet("advice")
-        sheet.set_column(0, len(HEADERS), 14)
+        sheet, bold = workbook.add_worksheet(tab), workbook.add_format({"bold": True})
+        sheet.set_column(0, 50, 14)
         sheet.freeze_panes(1, 0)
-        sheet.write_row(0, 0, HEADERS, workbook.add_format({"bold": True}))
-        for number, record in enumerate(records, 1):
-            for at, cell in enumerate(_flat(record)):
+        for number, row in enumerate(rows):
+            for at, cell in enumerate(row):
                 if cell not in (None, ""):
-                    (sheet.write_string if isinstance(cell, str) else sheet.write_number)(number, at, cell)
+                    write = sheet.write_string if isinstance(cell, str) else sheet.write_number
+                    write(number, at, cell, None if number else bold)
 
 
 def write_table(records: Iterable[Record], out: BinaryIO, say: Voice) -> None:
@@ -94,7 +102,7 @@ def _block(record: Record, say: Voice) -> Iterable[str]:
     yield from (f"! {each['message']}" for each in record["flags"])
 
 
-def _flat(record: Record) -> list[str | float | None]:
+def _flat(record: Record) -> Cells:
     land, dose = record["suitability"], record["dose_kg_ha"]
     return [
         *(record[name] for name in _AS_GIVEN),

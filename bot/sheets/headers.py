@@ -1,11 +1,13 @@
 """What a header says: the column's clean name, and its unit."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 from rapidfuzz import fuzz, process
 
 from advisory.card import PARAMETERS
@@ -20,6 +22,8 @@ FIELD = (
 )  # fmt: skip
 TARGET = ("soil_series", "target_yield_t_ha", "p_test", "manure_credit")
 NAMES = (*PERSON, *FIELD, *PARAMETERS, *TARGET)
+OXIDES = {"p2o5": "p", "k2o": "k"}  # the clean names of P and K where they are given as oxides
+OXIDE_OF = {element: oxide for oxide, element in OXIDES.items()}
 _IN_T_HA = ("yield_t_ha", "target_yield_t_ha")
 MAX_HEADER_CHARS = 200
 MISSPELT_SIMILARITY, MISSPELT_LETTERS = 85, 6
@@ -49,9 +53,22 @@ def read_header(header: str) -> Column:
     header = " ".join(header.split())
     if len(header) > MAX_HEADER_CHARS:
         return Column(header[:MAX_HEADER_CHARS])
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", header.replace("⁻¹", ""))
+    written = unicodedata.normalize("NFKC", header.replace("⁻¹", ""))
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", written)
     tokens = tokenise(re.sub(r"\((.*?)\)", lambda part: f" {lookup('unit', part[1]) or part[1]} ", spaced))
-    return _area(header, tokens) or _plain(header) or _soil_value(header, tokens)
+    column = _area(written, tokens) or _plain(written) or _soil_value(written, tokens)
+    return replace(column, header=header)
+
+
+def restated(column: Column) -> str:
+    """A header that by itself says how the column is read, where a title or an answer had a part in that."""
+    alone = read_header(column.header)
+    if column.role not in ("value", "rating"):
+        return "" if alone.role in ("value", "unclear") else column.header
+    if column.role == "rating" or alone == replace(column, oxide_basis=alone.oxide_basis, confirmed=False):
+        return column.header
+    name = OXIDE_OF[column.name] if column.oxide else column.name.removesuffix("_acre")
+    return f"{name} ({column.unit.replace('_', '/')})" if column.unit else name
 
 
 def _plain(header: str) -> Column | None:

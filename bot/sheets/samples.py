@@ -1,8 +1,9 @@
 """Turns a row into a sample. It is pure, so a mended cell or a corrected layout is simply read again."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date
 from functools import partial
+from itertools import chain
 from typing import Any, cast
 
 from msgspec import Struct
@@ -16,9 +17,10 @@ from advisory.units import Reading, Unit
 from bot.sheets import cells
 from bot.sheets.cells import MAX_CELL_CHARS, BadCell, Cell
 from bot.sheets.files import Row
-from bot.sheets.headers import NAMES, PERSON, TARGET, Column
+from bot.sheets.headers import NAMES, OXIDES, PERSON, TARGET, Column
 from bot.sheets.layout import Layout
 from bot.sheets.problems import Cause, Problem, SheetError
+from bot.sheets.tables import Sheet
 from bot.sheets.targets import read_asked, read_cell, target_of
 from bot.sheets.words import lookup
 from bot.wording.language import Language
@@ -46,6 +48,26 @@ class Sample(Struct, frozen=True, kw_only=True, omit_defaults=True):
     flags: tuple[Problem, ...] = ()
 
 
+class Fill(Struct, frozen=True):
+    facts: dict[str, object]
+    implied: dict[str, object]  # by its crop, so they hold only for the rows that take that crop
+    readings: tuple[Reading, ...]
+
+
+_NO_FILL = Fill({}, {}, ())
+
+
+def read_fill(fill: Mapping[str, Cell], knowledge: Knowledge) -> Fill:
+    """Raises `SheetError` for a value that cannot be used."""
+    filled = sample_of({name: cell for name, cell in fill.items() if name not in TARGET}, knowledge)
+    for problem in (*filled.errors, *filled.gaps, *filled.flags):
+        if problem.cause not in ("missing", "no_values", "unlikely", "unit_unclear"):
+            raise SheetError(replace(problem, row=None))
+    facts = {name: getattr(filled if name in PERSON else filled.field, name, None) for name in fill}
+    given = {name: value for name, value in facts.items() if value is not None}
+    return Fill(given | read_asked(fill), cells.crop_facts(fill.get("crop", "")), filled.readings)
+
+
 class SampleReader:
     """Reads the rows of one layout. `fill` gives, by clean name, a value for the rows that lack one."""
 
@@ -66,17 +88,7 @@ class SampleReader:
             if column.name in PARAMETERS
         ]
         self._ratings = {each.name: at for at, each in enumerate(layout.columns) if each.role == "rating"}
-        self._filled_facts: dict[str, Any] = {}
-        self._filled_readings: tuple[Reading, ...] = ()
-        if fill:
-            filled = sample_of({name: cell for name, cell in fill.items() if name not in TARGET}, knowledge)
-            for problem in (*filled.errors, *filled.gaps, *filled.flags):
-                if problem.cause not in ("missing", "no_values", "unlikely", "unit_unclear"):
-                    raise SheetError(replace(problem, row=None))
-            facts = {name: getattr(filled if name in PERSON else filled.field, name, None) for name in NAMES}
-            facts |= read_asked(fill)
-            self._filled_facts = {name: value for name, value in facts.items() if value is not None}
-            self._filled_readings = filled.readings
+        self._fill = read_fill(fill, knowledge) if fill else _NO_FILL
 
     def read(self, row: Row) -> Sample:
         width, held = len(self._layout.columns), row.cells
@@ -140,7 +152,7 @@ class SampleReader:
                     implied = cells.crop_facts(cell)
         if "season" in facts or "season" in implied:  # the row's own season beats a filled month
             facts.setdefault("sowing_month", None)
-        facts = self._filled_facts | implied | facts
+        facts = ({} if "crop" in facts else self._fill.implied) | self._fill.facts | implied | facts
         gaps += [Problem("missing", name=name) for name in _NEEDED_TO_PLAN if name not in facts]
         return facts
 
@@ -175,9 +187,9 @@ class SampleReader:
                 if not usable:
                     continue
             readings.append(reading)
-        if self._filled_readings:
+        if self._fill.readings:
             own = {reading.parameter for reading in readings}
-            readings += [each for each in self._filled_readings if each.parameter not in own]
+            readings += [each for each in self._fill.readings if each.parameter not in own]
         return readings
 
     def _bound_settles(self, reading: Reading, bound: str) -> bool:
@@ -199,18 +211,29 @@ class SampleReader:
         return Problem(problem.kind, self._headers.get(name, name), name, value, problem.low, problem.high)
 
 
-def sample_of(values: Mapping[str, object], knowledge: Knowledge, row: int = 1) -> Sample:
+def samples_in(sheet: Sheet, knowledge: Knowledge, fill: Mapping[str, Cell]) -> Iterator[Sample]:
+    """A bad fill is refused at once. The rows are read as they are asked for."""
+    return chain(
+        *(
+            map(SampleReader(table.layout, knowledge, fill, table.tab).read, table.rows)
+            for table in sheet.tables
+        )
+    )
+
+
+def sample_of(
+    values: Mapping[str, object], knowledge: Knowledge, row: int = 1, fill: Mapping[str, Cell] | None = None
+) -> Sample:
     """A sample from clean column names, as the API and a form give them. A value may carry its unit."""
-    oxides = {"p2o5": "p", "k2o": "k"}
     given = {name: value for name, value in values.items() if value is not None and value != ""}
-    columns = tuple(Column(name, oxides.get(name, name), "value", oxide=name in oxides) for name in given)
+    columns = tuple(Column(name, OXIDES.get(name, name), "value", oxide=name in OXIDES) for name in given)
     held = tuple(value if isinstance(value, float) else str(value) for value in given.values())
     known = tuple(each if each.name in NAMES else Column(each.header) for each in columns)
-    sample = SampleReader(Layout(known, ""), knowledge).read(Row(row, held))
+    sample = SampleReader(Layout(known, ""), knowledge, fill).read(Row(row, held))
     errors = [Problem("unknown_column", value=c.header, choices=NAMES, row=row) for c in known if not c.name]
     errors += [
         Problem("duplicate", oxide, element, element, choices=(element, oxide), row=row)
-        for oxide, element in oxides.items()
+        for oxide, element in OXIDES.items()
         if oxide in given and element in given
     ]
     return replace(sample, errors=(*errors, *sample.errors))

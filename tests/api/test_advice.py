@@ -28,6 +28,26 @@ async def test_one_object_a_list_and_a_file_get_the_same_advice(api):
     assert (await api.post("/advice", json=[])).json() == []
 
 
+@pytest.mark.parametrize("path", ["/advice", "/reports"])
+@pytest.mark.parametrize(
+    ("own", "fill"),
+    [
+        ({"crop": "rice", "season": "kuruvai"}, "sowing_month=9"),
+        ({"crop": "sugarcane (ratoon)"}, "ratoon=no"),
+        ({"crop": "NA"}, "crop=groundnut"),
+        ({"crop": "rice", "p2o5": 40}, "p=5"),
+    ],
+)
+async def test_a_fill_gives_way_to_the_row_in_json_as_in_a_file(api, path, own, fill):
+    row = {"district": "thanjavur", "water": "irrigated", "ph": 7.2, "n": 210} | own
+
+    async def dose(**body):
+        answer = (await api.post(path, params={"set": fill}, **body)).json()
+        return (answer["rows"] if path == "/reports" else answer)[0]["dose_kg_ha"]
+
+    assert await dose(json=[row]) == await dose(files=csv(row)) is not None
+
+
 async def test_a_bad_row_is_refused_and_the_others_go_on(api):
     rows = [RICE] * 500 + [RICE | {"ph": 78}, RICE | {"nitrogen": 100}, RICE | {"ratoon": False}]
     records = (await api.post("/advice?lang=ta", json=rows)).json()[-4:]
@@ -63,6 +83,7 @@ async def test_a_bad_request_gets_its_reason(api, path):
         {"content": b" " * 11_000_000},
         {"json": RICE, "params": {"lang": "fr"}},
         {"json": RICE, "params": {"set": "crop"}},
+        {"json": [RICE], "params": {"set": "water=moonlight"}},
         {"json": RICE, "params": {"unit": "n=kg/acre"}},
         {"files": {"sheet": b"ph\n7"}},
         {"files": {"file": ("lab.xlsx", b"PK\x03\x04 broken")}},

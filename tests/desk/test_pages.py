@@ -145,6 +145,17 @@ async def test_a_walk_in_keeps_the_cards_units(bot, admin):
     assert (field.area_acre, field.card.n_kg_ha, field.card.p_kg_ha) == pytest.approx(expected, 0.01)
 
 
+@pytest.mark.parametrize(
+    ("area", "n", "expected"),
+    [("1½", "100.", (3.707, 247.1)), ("1.5", "100 (low)", (3.707, 247.1)), ("2 acre", "200 kg/ha", (2, 200))],
+)
+async def test_a_walk_ins_unit_holds_unless_the_box_names_its_own(bot, admin, area, n, expected):
+    form = {"district": "solapur", "area_unit": "hectare", "npk_unit": "kg_acre", "p": "NA", "k": "BDL"}
+    await admin.submit("/desk/walk-in", area_acre=area, n=n, **form)
+    field = (await bot.service.reports.preview.row(1, 1, 1)).sample.field
+    assert (field.area_acre, field.card.n_kg_ha) == pytest.approx(expected, 0.001)
+
+
 async def test_a_doubtful_unit_and_a_missing_district_are_asked(admin):
     sheet = "ph,n\n" + "".join(f"7.{n},{80 + n}\n" for n in range(8))
     assert 'value="unit:n:kg_acre"' in (await upload(admin, sheet)).text
@@ -170,6 +181,49 @@ async def test_the_sample_sheet_and_the_refused_rows_can_be_uploaded(admin):
     await upload(admin)
     page = await upload(admin, (await admin.get("/desk/uploads/2/refused.xlsx")).content, "again.xlsx")
     assert "cannot be 78" in page.text
+
+
+async def mended_offline(bot, admin):
+    """The fields of the first upload's refused rows, downloaded, mended and uploaded again."""
+    workbook = openpyxl.load_workbook(io.BytesIO((await admin.get("/desk/uploads/1/refused.xlsx")).content))
+    for cell in (cell for row in workbook.active for cell in row if cell.value == "78"):
+        cell.value = "7.8"
+    workbook.save(file := io.BytesIO())
+    await upload(admin, file.getvalue(), "again.xlsx")
+    return [row.sample.field for row in (await bot.service.reports.preview.rows(1, 2)).items]
+
+
+@pytest.mark.parametrize(
+    ("title", "answers"),
+    [
+        ("", ["unit:n:kg_acre", "unit:p:kg_acre"]),
+        ("Available nutrients (kg/acre)\n", []),
+    ],
+    ids=["answered", "in a title"],
+)
+async def test_refused_rows_keep_the_units_that_they_were_read_in(bot, admin, title, answers):
+    await upload(admin, title + "pH,N,P,Plot size,Zn,X1\n78,150,20,2,9,0.4\n")
+    answers = [
+        *answers,
+        "unit:p:P2O5",
+        "name:#4:area_acre",
+        "unit:area_acre:hectare",
+        "name:#5:ignore",
+        "name:#6:b",
+    ]
+    await admin.submit("/desk/uploads/1/columns/0", **{f"answer-{each}": each for each in answers})
+    (field,) = await mended_offline(bot, admin)
+    expected = {"ph": 7.8, "n": 370.7, "p": 49.42 / 2.291, "b": 0.4}
+    assert field.card.measured() == pytest.approx(expected, 0.001)
+    assert field.area_acre == pytest.approx(4.942, 0.001)
+
+
+async def test_refused_records_keep_each_value_under_its_name(bot, admin):
+    records = [{"ph": 78, "n": 200, "k": 300}, {"ph": 78, "k": 400, "n": 250, "p": 18}]
+    await bot.service.reports.uploads.create(1, "API", records)
+    await bot.service.reports.uploads.settled(1, 1, 30)
+    cards = [field.card.measured() for field in await mended_offline(bot, admin)]
+    assert cards == [record | {"ph": 7.8} for record in records]
 
 
 async def test_a_changed_row_waits_for_a_choice(admin, sent):

@@ -1,8 +1,8 @@
 import msgspec
 import pytest
 
-from bot.sheets.headers import read_header
-from bot.sheets.layout import Layout
+from bot.sheets.headers import NAMES, OXIDE_OF, Column, read_header, restated
+from bot.sheets.layout import Layout, units_of
 
 
 def columns(**values):
@@ -124,3 +124,11 @@ def test_a_layout_is_plain_data_known_by_its_headers(opened):
 def test_a_sample_whose_cells_look_like_headers_is_kept(read):
     samples = read("name,pH,Rating,Zn,Rating\nA,7,N,0.9,S\nB,7.1,N,0.8,S\nமணி,7.2,N,1.1,S")
     assert [(each.name, each.field.card.ph) for each in samples] == [("A", 7), ("B", 7.1), ("மணி", 7.2)]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_restated_header_is_read_as_its_column_was(name):
+    for unit in (None, *units_of(name)):
+        for oxide in {False, name in OXIDE_OF}:
+            again = read_header(restated(Column("X1", name, "value", unit, oxide)))
+            assert (again.role, again.name, again.unit, again.oxide) == ("value", name, unit, oxide)

@@ -105,3 +105,25 @@ def test_a_row_that_cannot_be_planned_is_still_a_good_sample(sample):
 def test_a_fill_never_overrides_the_sheet(read):
     samples = read("crop,ph\nrice,7\n,7\nbanana,7", fill={"crop": "cotton"})
     assert [each.field.crop for each in samples] == ["rice", "cotton", None]
+
+
+def test_what_a_filled_crop_implies_holds_only_for_that_crop(read):
+    own, filled = read("crop,ph,n\nrice,7,200\n,7,200\n", {"crop": "hybrid maize"})
+    assert (own.field.crop, own.field.variety) == ("rice", None)
+    assert (filled.field.crop, filled.field.variety) == ("maize", "hybrid")
+
+
+def test_a_rows_own_season_or_month_beats_a_fill(read):
+    sheet = "crop,season,sowing_month,ph,n\nrice,kuruvai,,7,200\nrice,,6,7,200\n"
+    for fill in ({"sowing_month": "9"}, {"season": "samba"}):
+        seasons = [(each.field.sowing_month or each.field.season) for each in read(sheet, fill)]
+        assert seasons == ["kuruvai", 6]
+
+
+def test_full_width_letters_are_read_as_plain_ones(read):
+    (sample,) = read(
+        "ｃｒｏｐ,ｗａｔｅｒ,ｐＨ,Ｎ (ｋｇ/ａｃｒｅ),area\nＢｔ ｃｏｔｔｏｎ,ｒａｉｎｆｅｄ,7,100,1½\n"
+    )
+    field = sample.field
+    assert (field.crop, field.variety, field.water, field.area_acre) == ("cotton", "hybrid", "rainfed", 1.5)
+    assert field.card.measured() == pytest.approx({"ph": 7, "n": 247.1}, 0.001)

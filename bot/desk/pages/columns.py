@@ -7,7 +7,7 @@ from msgspec import Struct
 from advisory.units import OXIDE_PER_ELEMENT
 from bot.desk.pages import labels
 from bot.desk.pages.labels import Options
-from bot.sheets.headers import NAMES, Column
+from bot.sheets.headers import NAMES, OXIDE_OF, Column
 from bot.sheets.layout import Layout
 from bot.sheets.problems import Problem
 from bot.wording.language import Voice
@@ -66,7 +66,7 @@ def read_answers(answers: Iterable[str]) -> tuple[dict[str, str], list[tuple[str
 
 
 def _forms(say: Voice, name: str) -> Options:
-    oxide = "P2O5" if name == "p" else "K2O"
+    oxide = OXIDE_OF[name].upper()
     return [(name, say("{name} (element)", name=name.upper())), (oxide, say("{name} (oxide)", name=oxide))]
 
 

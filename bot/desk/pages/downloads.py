@@ -1,10 +1,11 @@
 """The desk's Excel files. What people typed is written as text, never as a formula."""
 
 import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
 from typing import BinaryIO
 
-import xlsxwriter
 from fastapi import APIRouter, Response
 from fastapi.concurrency import run_in_threadpool
 
@@ -12,15 +13,16 @@ from advisory.card import PARAMETERS
 from bot.desk.officer import RowId, SignedIn, audit
 from bot.desk.pages import labels
 from bot.desk.pages.common import OptionalId, PageRoute
-from bot.reports.views import UploadRow
+from bot.reports.views import Upload, UploadRow
 from bot.sheets import exports, wording
+from bot.sheets.exports import Cells
+from bot.sheets.headers import restated
 from bot.sheets.records import advised, record
 from bot.wording.card import SYMBOLS
 from bot.wording.language import N_, Voice, voice
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
-Cells = Sequence[str | float]
 
 _SAMPLE_HEADERS = (
     "sample_id", "name", "phone", "village", "district", "crop", "area_acre", "sowing_month", "water",
@@ -29,54 +31,26 @@ _SAMPLE_HEADERS = (
 )  # fmt: skip
 # With no phones, so that trying it out reaches nobody.
 _SAMPLE_ROWS: tuple[Cells, ...] = (
-    (
-        "S-01",
-        "Farmer 1",
-        "",
-        "Village 1",
-        "Thanjavur",
-        "rice",
-        2,
-        9,
-        "irrigated",
-        7.2,
-        0.3,
-        0.45,
-        210,
-        18,
-        300,
-    ),
-    (
-        "S-02",
-        "Farmer 2",
-        "",
-        "Village 2",
-        "Yavatmal",
-        "cotton",
-        3,
-        6,
-        "rainfed",
-        8.1,
-        0.25,
-        0.38,
-        165,
-        9,
-        420,
-    ),
-)
+    ("S-01", "Farmer 1", "", "Village 1", "Thanjavur", "rice", 2, 9, "irrigated",
+     7.2, 0.3, 0.45, 210, 18, 300),
+    ("S-02", "Farmer 2", "", "Village 2", "Yavatmal", "cotton", 3, 6, "rainfed",
+     8.1, 0.25, 0.38, 165, 9, 420),
+)  # fmt: skip
 
 router = APIRouter(route_class=PageRoute)
 
 
 @router.get("/desk/sample.xlsx")
 async def sample_sheet() -> Response:
-    return await _file("sample", lambda out: _write([_SAMPLE_HEADERS, *_SAMPLE_ROWS], out))
+    return await _file("sample", lambda out: exports.write_rows([_SAMPLE_HEADERS, *_SAMPLE_ROWS], out))
 
 
 @router.get("/desk/uploads/{upload_id}/refused.xlsx")
 async def refused_rows(officer: SignedIn, upload_id: RowId) -> Response:
-    rows = _with_causes(officer.say, officer.service.reports.preview.refused(officer.kvk_id, upload_id))
-    response = await _file(f"refused-{upload_id}", lambda out: _write(rows, out))
+    reports = officer.service.reports
+    upload = await reports.uploads.get(officer.kvk_id, upload_id)
+    rows = _to_mend(officer.say, upload, reports.preview.refused(officer.kvk_id, upload_id))
+    response = await _file(f"refused-{upload_id}", lambda out: exports.write_rows(rows, out))
     await audit(officer, N_("Exported refused rows"), f"#{upload_id}")
     return response
 
@@ -104,29 +78,23 @@ async def village_summary(officer: SignedIn, upload: OptionalId = None) -> Respo
         counts = (count[name] for name in PARAMETERS for count in (each.tested, each.lacking))
         rows.append([each.name, each.samples, *counts])
     await audit(officer, N_("Exported the village summary"), f"#{upload}" if upload else "")
-    return await _file("villages", lambda out: _write(rows, out))
+    return await _file("villages", lambda out: exports.write_rows(rows, out))
 
 
-def _with_causes(say: Voice, rows: Iterable[UploadRow]) -> Iterator[Cells]:
-    """Under the lab's own headers, so that the mended file can be uploaded as it is."""
-    sheets, table_index = voice(say.language, "sheets"), None
-    for row in rows:
-        if row.table_index != table_index:
-            table_index = row.table_index
-            yield [say("What to mend"), *(header for header, _ in row.cells)]
-        causes = " ".join(wording.located(sheets, each) for each in row.sample.errors)
-        yield [causes, *(text for _, text in row.cells)]
-
-
-def _write(rows: Iterable[Cells], out: BinaryIO) -> None:
-    with xlsxwriter.Workbook(out, {"constant_memory": True}) as workbook:
-        sheet, bold = workbook.add_worksheet(), workbook.add_format({"bold": True})
-        sheet.set_column(0, 50, 14)
-        sheet.freeze_panes(1, 0)
-        for number, row in enumerate(rows):
-            for at, cell in enumerate(row):
-                write = sheet.write_string if isinstance(cell, str) else sheet.write_number
-                write(number, at, cell, None if number else bold)
+def _to_mend(say: Voice, upload: Upload, rows: Iterable[UploadRow]) -> Iterator[Cells]:
+    """Under headers that carry the units, so that the mended file is read just as the lab's was."""
+    sheets = voice(say.language, "sheets")
+    for table_index, group in groupby(rows, attrgetter("table_index")):
+        if upload.tables:
+            headers = [restated(column) for column in upload.tables[table_index].layout.columns]
+            lines = ((row, [text for _, text in row.cells]) for row in group)
+        else:  # each record has its own names, in its own order
+            records = list(group)
+            headers = list(dict.fromkeys(name for row in records for name, _ in row.cells))
+            lines = ((row, [dict(row.cells).get(name, "") for name in headers]) for row in records)
+        yield [say("What to mend"), *headers]
+        for row, texts in lines:
+            yield [" ".join(wording.located(sheets, each) for each in row.sample.errors), *texts]
 
 
 async def _file(name: str, write: Callable[[BinaryIO], None]) -> Response:

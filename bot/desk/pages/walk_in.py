@@ -14,12 +14,11 @@ from bot.desk.pages.common import PageRoute, show, typed
 from bot.desk.rendering import redirect
 from bot.dialog.hearing import hear
 from bot.dialog.messages import CardRead
-from bot.sheets.headers import NAMES
+from bot.sheets.headers import NAMES, OXIDE_OF
 from bot.sheets.samples import sample_of
 from bot.wording.language import voice
 from bot.wording.notices import unread_card
-
-_OXIDES = {"p": "p2o5", "k": "k2o"}
+from bot.wording.tokens import tokenise
 
 router = APIRouter(prefix="/desk/walk-in", route_class=PageRoute)
 
@@ -60,12 +59,15 @@ async def take(request: Request, officer: SignedIn) -> Response:
 
 
 def _record(values: Mapping[str, str]) -> dict[str, str]:
-    """Each number takes the unit chosen for it, as a cell of a sheet may."""
+    """A number takes the unit chosen for it, unless its box names one."""
     record = {name: values[name] for name in NAMES if values.get(name)}
     for name in record.keys() & {*NPK, "area_acre"}:
         chosen = values.get("area_unit" if name == "area_acre" else "npk_unit", "")
-        if record[name][-1].isdigit():
+        tokens = tokenise(record[name])
+        if any(each.is_number for each in tokens) and not any(
+            each.key("unit") or each.key("area") for each in tokens
+        ):
             record[name] += " " + dict(labels.units(voice("en"), name)).get(chosen, "")
     return {
-        _OXIDES.get(name, name) if values.get("oxides") else name: value for name, value in record.items()
+        OXIDE_OF.get(name, name) if values.get("oxides") else name: value for name, value in record.items()
     }
