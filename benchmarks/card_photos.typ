@@ -63,7 +63,7 @@
   table(columns: (90pt,) * 3, [Urea], [DAP], [MOP], [110 kg], [50 kg], [35.5 kg])
 }
 
-// Held out from tuning: results without row numbers, beside a numbered table of doses with taller rows.
+// Small, thin print: results without row numbers, beside a numbered table of doses with taller rows.
 #if card.layout == "advice" {
   set page(width: 700pt, fill: rgb("#e9f1f7"))
   set text(font: ("New Computer Modern", ..indic), size: 11pt)
@@ -80,4 +80,20 @@
       )).flatten(),
     ),
   )
+}
+
+// Held out from tuning: a slip whose rows come in three groups, with the rating before the value and doses below.
+#if card.layout == "slip" {
+  set page(width: 430pt, fill: rgb("#f7e6ea"))
+  box(width: 100%, stroke: 1.5pt, inset: 8pt, align(center, text(15pt, strong(card.head.first()))))
+  grid(columns: (1fr, 1fr), row-gutter: 7pt, ..details.map(pair => pair.join(" - ")))
+  for (title, rows) in (("A", card.rows.slice(0, 3)), ("B", card.rows.slice(3, 6)), ("C", card.rows.slice(6))) {
+    block(below: 4pt, strong(title + ") " + card.columns.at(1)))
+    table(
+      columns: (1fr, 70pt, 55pt, 85pt), align: (left, left, right, left),
+      stroke: (x: none, y: (thickness: 0.5pt, dash: "dotted")),
+      ..rows.map(row => (row.label, row.rating, strong(row.value), row.unit)).flatten(),
+    )
+  }
+  grid(columns: (1fr,) * 3, row-gutter: 6pt, [Urea], [SSP], [MOP], [87 kg], [125 kg], [33.5 kg])
 }

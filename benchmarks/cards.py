@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from itertools import cycle, islice, product
 from statistics import median
 
-from benchmarks.card_photos import LANGUAGES, photographed, printed
+from advisory.units import UNITS, Reading
+from benchmarks.card_photos import LANGUAGES, Printed, photographed, printed
 from bot.cards.worker import read
 
 TUNED_ON = ("ruled", "report", "wide", "halves")
-HELD_OUT = ("advice",)
+SMALL_PRINT = ("advice",)  # tuned on too
+HELD_OUT = ("slip",)
 
 
 def measure(
@@ -19,20 +21,20 @@ def measure(
     layouts: Sequence[str],
     languages: Sequence[str] = LANGUAGES,
     digits: str = "ascii",
+    harshness: float = 1,
 ) -> None:
     tally: Counter[str] = Counter()
     seconds, cpu_seconds = [], []
     for seed, (layout, language) in enumerate(islice(cycle(product(layouts, languages)), count)):
         card = printed(seed, layout, language, digits)
-        photo = photographed(card.page, seed)
+        photo = photographed(card.page, seed, harshness)
         started, cpu_started = time.perf_counter(), time.process_time()
         found = read(photo)
         seconds.append(time.perf_counter() - started)
         cpu_seconds.append(time.process_time() - cpu_started)
-        values = {reading.parameter: reading.value for reading in found.readings}
-        exact = len(values.items() & card.values.items())
-        missing = len(card.values.keys() - values.keys())
-        tally.update(values=len(card.values), exact=exact, wrong=len(values) - exact, missing=missing)
+        exact = sum(_is_exact(reading, card) for reading in found.readings)
+        missing = len(card.values.keys() - {reading.parameter for reading in found.readings})
+        tally.update(values=len(card.values), exact=exact, wrong=len(found.readings) - exact, missing=missing)
         tally[found.failure or "read"] += 1
     print(
         f"{title}: {count} cards, {tally['exact']} of {tally['values']} values exact "
@@ -44,8 +46,16 @@ def measure(
     )
 
 
+def _is_exact(reading: Reading, card: Printed) -> bool:
+    """The cards are printed in our inside units, so any other makes the value wrong."""
+    inside = next(iter(UNITS[reading.parameter]), None)
+    return reading.value == card.values.get(reading.parameter) and reading.unit in (None, inside)
+
+
 if __name__ == "__main__":
     measure("Four layouts", 60, TUNED_ON)
+    measure("Small print", 18, SMALL_PRINT)
+    measure("Small print, half the blur and noise", 18, SMALL_PRINT, harshness=0.5)
     measure("Held-out layout", 18, HELD_OUT)
     measure("Devanagari digits", 18, TUNED_ON, ["mr"], "devanagari")
     measure("Tamil digits", 6, TUNED_ON, ["ta"], "tamil")

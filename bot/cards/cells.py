@@ -13,9 +13,15 @@ from bot.wording.tokens import normalise
 Floats = NDArray[np.float64]
 
 LEGIBLE = 0.85
-# A number that opens a cell, and is neither a range, a date nor a ratio. A point often blurs into a comma.
+# A number that opens a cell, read from end to end.
 _VALUE = regex.compile(
-    r"[:=|]? ?(\d+[.,]\d+|\d+(?! \d))(?![\d.,/:]| ?[-–—~] ?\d| to |\p{L}+\d|[a-z]\b| \d+[.,]\d)"
+    r"""[:=|]?\ ?
+    (   \d+[.,]\d+ (?!\ \d+(?:$|[\ %]))         # a point often blurs into a comma; "18.4 2" has come apart
+    |   \d+ (?!\ ?[^\w\s(\[<>≤≥%]?\ ?\d)        # and so have "32 .55", "32·55" and "32 55"
+    )
+    (?![\d.,/:] | \ ?[-–—~]\ ?\d | \ to\ | \p{L}+\d | [a-z]\b | \ \d+[.,]\d)  # no range, date, ratio or code
+    """,
+    regex.VERBOSE,
 )
 _DECIMAL_COMMA = regex.compile(r",(?=\d\d?$)")
 _SAME_ROW = 0.4  # of the text's height

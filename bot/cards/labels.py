@@ -8,7 +8,7 @@ from typing import NamedTuple
 import regex
 from msgspec.structs import replace
 
-from advisory.card import Parameter
+from advisory.card import MINOR_NUTRIENTS, Parameter
 from bot.cards.cells import LEGIBLE, Cell, Row, in_columns
 from bot.dialog.hearing import Heard
 from bot.dialog.hearing.spelling import recognise
@@ -21,6 +21,7 @@ _LABEL_SCORE = 0.75  # a word that we know is its own evidence
 _LETTER_SCORE = 0.95
 _SYMBOLS = ("pH", "Zn", "Fe", "Mn", "Cu")  # which noise hardly spells, in just this case
 _INLINE = regex.compile(r"(?P<label>.*?[\p{L}\p{M})])(?: ?[:=] ?| - | )(?P<value>\d[\d.,]*(?:$|[ %\p{L}].*))")
+_KG = regex.compile(r"(?<!g\W{0,3})\bkg\b", regex.IGNORECASE)  # but not "mg/kg"
 _RIVAL = 0.7  # a second column of numbers this full could be the values as well
 
 
@@ -29,6 +30,12 @@ class Entry(NamedTuple):
 
     value: Cell | None
     cells: Row
+
+    @property
+    def own_cells(self) -> Row:
+        """A unit at or after a further number is that number's, as in a table of doses alongside."""
+        after = self.cells.index(self.value) + 1 if self.value else len(self.cells)
+        return [*self.cells[:after], *takewhile(lambda cell: cell.number is None, self.cells[after:])]
 
 
 Entries = dict[Parameter, Entry]
@@ -99,7 +106,8 @@ def _beside(rows: Sequence[Row], numbers: set[Cell]) -> Entries:
                 is_sole = len(values) == 1 and name not in valued
                 table[name] = Entry(values[0] if is_sole else None, [label, *after[label]])
                 valued += [name] * len(values)
-        # A table that repeats a label gives doses, not results.
+        table = _without_doses(table)
+        # A table that repeats a label gives doses too.
         if len(table) > 1 and count_values(table) and not table.keys() & entries.keys():
             entries |= table
     return entries
@@ -115,7 +123,18 @@ def _under(rows: Sequence[Row], numbers: set[Cell]) -> Entries:
             values = [cell for cell in cells if cell in numbers]
             is_own = len(values) == 1 and sum(map(values[0].overlaps, labels.values())) == 1
             entries.setdefault(name, Entry(values[0] if is_own else None, [label, *cells]))
-    return entries
+    return _without_doses(entries)
+
+
+def _without_doses(entries: Entries) -> Entries:
+    """Cards give a minor nutrient's dose in kg, and its test in ppm."""
+
+    def is_in_kg(entry: Entry) -> bool:
+        text = " ".join(cell.text for cell in entry.own_cells)
+        units = {token.key("unit") for token in tokenise(text)}
+        return "mg_kg" not in units and bool(units & {"kg_ha", "kg_acre"} or _KG.search(text))
+
+    return {name: each for name, each in entries.items() if not (name in MINOR_NUTRIENTS and is_in_kg(each))}
 
 
 @lru_cache(maxsize=1024)

@@ -16,12 +16,14 @@ from bot.cards.limits import MAX_CELLS
 
 Pixels = NDArray[Any]
 
-SURE = 0.9  # the least confidence in any digit of a value
+SURE = 0.9  # the least confidence in any digit of a range or a date
+FAIR, VERY_SURE = 0.8, 0.99  # and of a value, in the worse and in the better of two readings that agree
 POINT_HINT = 0.02  # the model's chance of a point, above which a whole number is doubted
 POINT_GAP, GAP_BESIDE_A_ONE = 0.36, 0.08  # of the digits' height: room for a point that has faded
 _LINE_HEIGHT, _WIDEST_LINE = 48, 1600  # pixels, as the model reads them
 _FEWEST_CELLS, _NARROWEST_PAGE = 6, 100
 _SAMPLE = 20  # boxes that decide which way is up
+_GRAIN = 0.8  # pixels; the second reading of a number smooths away finer noise
 
 
 class _Line(NamedTuple):
@@ -34,6 +36,16 @@ class _Line(NamedTuple):
     def score(self) -> float:
         return float(np.mean(self.scores or [0]))
 
+    @property
+    def clear_characters(self) -> int:
+        """Tamil and Marathi get a middling `score` either way up, but hardly any of these."""
+        return sum(score > 0.95 for score in self.scores)
+
+    def weakest_digit(self, number: str | None = None) -> float:
+        """Of the number that opens the line, or else of the whole line."""
+        digits = [score for char, score in zip(self.text, self.scores, strict=True) if char.isdigit()]
+        return min(digits[: sum(map(str.isdigit, number or self.text))], default=0)
+
 
 def cells_in(image: Image.Image) -> list[Cell]:
     if min(image.size) < _NARROWEST_PAGE:
@@ -41,34 +53,40 @@ def cells_in(image: Image.Image) -> list[Cell]:
     pixels, boxes = _upright(np.asarray(image.convert("L").convert("RGB")))
     if not _FEWEST_CELLS <= len(boxes) <= MAX_CELLS:
         return []
-    cells = []
+    cells, smoothed = [], cv2.GaussianBlur(pixels, (0, 0), _GRAIN)
     for box, (left, right, y, height) in zip(boxes, levelled(boxes.astype(float)).tolist(), strict=True):
         line = _read(get_rotate_crop_image(pixels, box))
-        is_sure = _is_sure(line, pixels, box)
+        is_sure = _is_sure(line, smoothed, box)
         cells.append(Cell(line.text.strip(), left, right, y, height, line.score, is_sure))
     return cells
 
 
-def _is_sure(line: _Line, pixels: Pixels, box: Pixels) -> bool:
-    """Reads a number again, wider and with more margin, which shows a faint point or a clipped digit."""
-    digits = [score for char, score in zip(line.text, line.scores, strict=True) if char.isdigit()]
-    if not digits:
-        return False
+def _is_sure(line: _Line, smoothed: Pixels, box: Pixels) -> bool:
+    """Reads a number again, with less noise, less of the table's rules and more room for a clipped digit.
+
+    Neither reading is enough alone: where a thin stroke has faded, the model is fairly sure that 4 is 1.
+    """
     number = leading_number(line.text)
     if number is None:
-        return min(digits) >= SURE
-    along = box[1] - box[0]
-    margin = 0.15 * np.linalg.norm(box[3] - box[0]) / np.linalg.norm(along)
+        return line.weakest_digit() >= SURE
+    along, down = box[1] - box[0], box[3] - box[0]
+    inner = box + down * [[0.07], [0.07], [-0.07], [-0.07]]
+    margin = 0.1 * np.linalg.norm(down) / np.linalg.norm(along)
     end = line.text.replace(",", ".").find(number) + len(number)
     # A unit in Tamil or Marathi would blur the second reading, so a third stops at the space.
     has_unit = line.text[end : end + 1] == " " and line.text[end:].strip()
     cuts = [margin, (line.starts[end] + line.starts[end + 1]) / 2 - 1] if has_unit else [margin]
-    crops = ((box + along * [[-margin], [cut], [cut], [-margin]]).astype(np.float32) for cut in cuts)
-    rereads = (_read(get_rotate_crop_image(pixels, crop), stretch=1.4) for crop in crops)
-    return min(digits[: sum(map(str.isdigit, number))]) >= SURE and any(
-        leading_number(again.text) == number
-        and ("." in number or not (line.may_lack_a_point or again.may_lack_a_point))
-        for again in rereads
+    crops = ((inner + along * [[-margin], [cut], [cut], [-margin]]).astype(np.float32) for cut in cuts)
+    rereads = (_read(get_rotate_crop_image(smoothed, crop), stretch=1.15) for crop in crops)
+    return any(_agree(number, line, again) for again in rereads)
+
+
+def _agree(number: str, *lines: _Line) -> bool:
+    scores = [line.weakest_digit(number) for line in lines]
+    return (
+        all(leading_number(line.text) == number for line in lines)
+        and (min(scores) >= FAIR and max(scores) >= VERY_SURE)
+        and ("." in number or not any(line.may_lack_a_point for line in lines))
     )
 
 
@@ -79,7 +97,7 @@ def _upright(pixels: Pixels) -> tuple[Pixels, Pixels]:
         pixels = np.ascontiguousarray(np.rot90(pixels))
         boxes = _boxes(pixels)
     crops = [get_rotate_crop_image(pixels, box) for box in boxes[:: len(boxes) // _SAMPLE + 1]]
-    if sum(_read(crop[::-1, ::-1]).score - _read(crop).score for crop in crops) > 0:
+    if sum(_read(crop[::-1, ::-1]).clear_characters - _read(crop).clear_characters for crop in crops) > 0:
         pixels = np.ascontiguousarray(pixels[::-1, ::-1])
         boxes = _boxes(pixels)
     return pixels, boxes

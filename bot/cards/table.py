@@ -23,7 +23,11 @@ from bot.wording.tokens import tokenise
 LEAST_VALUES = 3
 LEAST_SHARE_READ = 0.65  # of the values that the card prints
 LEAST_SHARE_SURE = 0.75  # of the figures on the page
-_FIGURE = regex.compile(r"(?=[\w.,-]*\d)(?:\b\w{1,4}(?:[.,-]\w{1,3}){1,3}$|\d+\.\d+)")
+NATIVE_SHARE_SURE = 1 / 3  # with more, the digits are Latin but blurred, and a better photo would help
+_NEVER_DOSED = ("ph", "ec", "oc")
+_FIGURE = regex.compile(  # but not the end of "kg ha-1"
+    r"(?![a-z]+-1$)(?=[\w.,-]*\d)(?:\b\w{1,4}(?:[.,-]\w{1,3}){1,3}$|\d+\.\d+)"
+)
 _RANGE = regex.compile(r"(?<![\d.])\d+(?:\.\d+)? ?[-–] ?\d+(?:\.\d+)?")
 
 
@@ -34,13 +38,13 @@ def card_in(cells: Sequence[Cell]) -> CardRead:
     if sum(figures) < LEAST_SHARE_SURE * len(figures):
         # The OCR is at home with the print, but not with its digits.
         is_sharp = any(cell.score > 0.98 and any(map(str.isalpha, cell.text)) for cell in cells)
-        return CardRead(failure="native_digits" if is_sharp else "poor_photo")
+        is_native = is_sharp and sum(figures) < NATIVE_SHARE_SURE * len(figures)
+        return CardRead(failure="native_digits" if is_native else "poor_photo")
     rows = [split_inline(row) for row in in_rows(cells)]
     serials = _serials(rows)
     numbers = [cell for row in rows for cell in row if _may_be_a_value(cell) and cell not in serials]
     cells = [cell for row in rows for cell in row]
-    openers = [cell for cell in cells if cell in serials or parameter_in(cell)]
-    tables = panels_of(cells, numbers, openers, pick=min)
+    tables = panels_of(cells, numbers, serials, list(filter(parameter_in, cells)), pick=min)
     labelled = by_labels(rows, set(numbers))
     ordered = _in_order(cells, numbers, tables, serials) if count_values(labelled) < len(PARAMETERS) else {}
     entries = max(labelled, ordered, key=count_values)
@@ -48,7 +52,8 @@ def card_in(cells: Sequence[Cell]) -> CardRead:
     printed = {entry.value for entry in entries.values() if entry.value}
     if not ordered:
         printed.update(cell for table in tables for cell in _unnamed(table))
-    if len(readings) < max(LEAST_VALUES, LEAST_SHARE_READ * len(printed)):
+    could_be_doses = entries.keys().isdisjoint(_NEVER_DOSED) and all(r.unit != "mg_kg" for r in readings)
+    if could_be_doses or len(readings) < max(LEAST_VALUES, LEAST_SHARE_READ * len(printed)):
         return CardRead(failure="poor_photo")
     return CardRead(readings, ask_unit=any(each.parameter in NPK and not each.unit for each in readings))
 
@@ -60,7 +65,7 @@ def _in_order(cells: Row, numbers: Row, tables: Sequence[Panel], serials: set[Ce
     if len(tables) == 1:
         # Illegible text may be a rating between two samples' values, so no part of such a cut stands alone.
         illegible = [cell for cell in cells if cell.score < LEGIBLE and cell not in numbers]
-        return by_order(panels_of(cells, numbers, illegible, pick=max), serials)
+        return by_order(panels_of(cells, numbers, serials, illegible, pick=max), serials)
     stretches = (tables[first:end] for first, end in combinations(range(len(tables) + 1), 2))
     found = [entries for stretch in stretches if (entries := by_order(stretch, serials))]
     return found[0] if len(found) == 1 else {}
@@ -76,13 +81,13 @@ def _figures(cells: Sequence[Cell]) -> list[bool]:
     """Whether each decimal, range or date is sure.
 
     The OCR reads native digits as Latin ones, but wavers over most and takes some for letters.
+    A figure after an illegible label does not count, since the doubt may be the label's.
     """
-    words = ((cell, cell.text.split()) for cell in cells)
     return [
         cell.is_sure and not any(map(str.isalpha, found[0]))
-        for cell, texts in words
-        for text in texts
-        if (found := _FIGURE.search(text)) and (cell.score >= LEGIBLE or text == texts[0])
+        for cell in cells
+        for at, word in enumerate(cell.text.split())
+        if (found := _FIGURE.search(word)) and (cell.score >= LEGIBLE or at == found.start() == 0)
     ]
 
 
@@ -114,7 +119,7 @@ def _reading(name: Parameter, entry: Entry) -> Reading | None:
     """Rebuilds the row as a line of a pasted card, with nothing in it that could be another number."""
     if not entry.value or not entry.value.is_sure or not (number := entry.value.number):
         return None
-    texts = [cell.text if cell is entry.value else label_text(cell) for cell in entry.cells]
+    texts = [cell.text if cell is entry.value else label_text(cell) for cell in entry.own_cells]
     words = [
         token.text
         for token in tokenise("\n".join(texts))

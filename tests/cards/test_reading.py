@@ -9,6 +9,7 @@ from PIL import ExifTags, Image, ImageDraw, ImageFont
 from advisory.knowledge import load_knowledge
 from benchmarks.card_photos import photographed, printed
 from bot.cards.limits import MAX_PAGES
+from bot.cards.pages import pages_of
 from bot.cards.worker import read
 
 
@@ -44,6 +45,17 @@ def test_native_digits_are_declined_in_a_photo_but_read_from_a_pdf(language, dig
     card = printed(2, "ruled", language, digits)
     assert read(photographed(card.page, 2)).failure == "native_digits"
     assert values(read(card.pdf)) == card.values
+
+
+def test_a_faint_four_is_not_taken_for_a_one():
+    card = printed(314, "advice", "mr")  # its sulphur, 42.72, looks like 12.72
+    assert values(read(photographed(card.page, 314))).items() <= card.values.items()
+
+
+def test_a_blurred_photo_is_neither_turned_over_nor_taken_for_native_digits():
+    photo = photographed(printed(5, "advice", "mr").page, 5)
+    assert "39.47" in [cell.text for cell in next(pages_of(photo))]
+    assert read(photo).failure != "native_digits"
 
 
 def test_a_scanned_pdf_is_read():

@@ -130,3 +130,45 @@ def test_fewer_than_twelve_rows_go_by_their_labels_alone():
     for row, label in zip(rows, ["pH", "EC", "OC", "N", "P", "K"], strict=True):
         row[1] = label
     assert values(side_by_side(rows[:3], rows[3:])) == dict(list(EXPECTED.items())[:6])
+
+
+def test_a_numbered_table_alongside_is_cut_off_though_its_amounts_are_illegible():
+    results = [row[1:] for row in unlabelled()]
+    doses = [row for at in range(6) for row in ([str(at + 1), "?", "?"], ["", "", ""])]
+    assert values(side_by_side(results, doses)) == EXPECTED
+    assert values(side_by_side(doses, unlabelled())) == EXPECTED
+
+
+RESULTS = [["pH", "7.2", ""], ["EC", "0.3", "dS/m"], ["Nitrogen", "210.5", ""]]
+
+
+@pytest.mark.parametrize("unit", ["kg/ha", "kg/acre", "kg", "किलो/हेक्टर"])
+def test_doses_are_not_taken_for_the_values_that_a_card_lacks(unit):
+    minor = [["Sulphur", "20.5", unit], ["Zinc", "2.5", unit], ["Boron", "1.5", unit]]
+    major = [["Nitrogen", "100.5", unit], ["Phosphorus", "50.5", unit], ["Potassium", "37.5", unit]]
+    assert values(side_by_side(RESULTS, minor)) == {"ph": 7.2, "ec": 0.3, "n": 210.5}
+    assert not values(minor) and not values(major) and not values(major + minor)
+    assert not values(list(zip(*minor, strict=True)))
+
+
+@pytest.mark.parametrize("unit", ["ppm", "mg/kg", "mg kg-1"])
+def test_minor_nutrients_in_their_own_unit_are_values(unit):
+    minor = [["Sulphur", "20.5", unit], ["Zinc", "2.5", unit], ["Boron", "1.5", unit]]
+    assert values(side_by_side(RESULTS, minor)).items() >= {"s": 20.5, "zn": 2.5, "b": 1.5}.items()
+
+
+def test_a_value_does_not_borrow_the_unit_of_a_dose_alongside():
+    card = card_in(page([*RESULTS[:2], [*RESULTS[2], "?", "50 kg/acre"], ["Zinc", "0.4"], ["Iron", "4.4"]]))
+    assert [each.unit for each in card.readings if each.parameter == "n"] == [None] and card.ask_unit
+
+
+@pytest.mark.parametrize(
+    "text", ["32 .55", "32. 55", "32 . 55", "32·55", "32'55", "32 55", "32.5 5", "3 2.55"]
+)
+def test_a_number_that_has_come_apart_is_left_out(text):
+    assert values([*RESULTS, ["Sulphur", text]]).keys() == {"ph", "ec", "n"}
+
+
+@pytest.mark.parametrize("text", ["32", ": 32", "32 ppm", "32 (10-20)", "32 > 10", "32.0 ppm"])
+def test_a_number_may_have_its_unit_or_range_after_it(text):
+    assert values([*RESULTS, ["Sulphur", text]])["s"] == 32
