@@ -71,12 +71,17 @@ async def test_a_failing_message_gets_one_apology_and_is_set_aside(bot, telegram
 
 
 async def test_waiting_messages_share_a_commit_and_a_failing_one_spoils_no_other(bot, poison):
-    commits = []
-    await bot.service.courier.sweep()
+    writers, commits = set(), []  # background work commits too, but adds nothing to the inbox
+
+    @event.listens_for(bot.service.engine, "before_cursor_execute")
+    def note_writer(connection, _cursor, statement, *_):
+        if statement.startswith("INSERT INTO inbox"):
+            writers.add(connection)
+
     event.listen(bot.service.engine, "commit", commits.append)
     lines = ["/start", "English", poison, RICE]
     turns = await take_together(bot, *((sender, line, line) for sender in "abc" for line in lines))
-    assert len(commits) <= 2  # the outbox's sweep may add its own
+    assert sum(connection in writers for connection in commits) == 1
     assert [turn.replies[0].text == apology("en") for turn in turns] == [False, False, True, False] * 3
     assert (bot.count("inbox"), bot.count("advice")) == (12, 3)
 

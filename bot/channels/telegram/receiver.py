@@ -88,8 +88,8 @@ class TelegramReceiver:
             *before, turn = await self._turns.take_each(
                 [*batch, Incoming(sender, update_id, message, "chat")]
             )
-            if turn.card_to_read:
-                self._background.start(self._cards.read(turn.card_to_read))
+            if turn.card_row and turn.is_first_file:
+                self._background.start(self._cards.read(turn.card_row))
             for effect in (effect for each in (*before, turn) for effect in each.effects):
                 if isinstance(effect, SetLanguage):
                     self._background.start(self._client.set_chat_menu(chat_id, effect.language))
