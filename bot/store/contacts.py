@@ -50,6 +50,7 @@ _FIND = (
     .where(contacts.c.address.in_(bindparam("addresses")))
 )
 _ADD = contacts.insert().returning(contacts.c.id, exists().where(reports.c.recipient == bindparam("number")))
+_ADD_DIALOG = dialogs.insert()
 _SAVE_CONTACT = contacts.update().where(contacts.c.id == bindparam("contact_id"))
 _SAVE_STATE = dialogs.update().where(dialogs.c.contact_id == bindparam("id"))
 
@@ -100,9 +101,7 @@ def _add(connection: Connection, address: Address, now: datetime) -> Conversatio
     phone, state = address.address if address.channel == "sms" else None, State()
     row = {**structs.asdict(address), "phone": phone, "number": phone, "stopped": False, "created_at": now}
     contact_id, has_reports = connection.execute(_ADD, row).one()
-    connection.execute(
-        dialogs.insert(), {"contact_id": contact_id, "state": msgspec.json.encode(state).decode()}
-    )
+    connection.execute(_ADD_DIALOG, {"contact_id": contact_id, "state": msgspec.json.encode(state).decode()})
     return Conversation(contact_id, Contact(), state, phone, has_reports=has_reports)
 
 

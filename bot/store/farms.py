@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct, structs
-from sqlalchemy import Connection, Select, Table, bindparam, exists, select
+from sqlalchemy import Connection, Executable, Table, bindparam, exists, select
 
 from advisory.field import Field
 from bot.dialog.messages import Plot, SaveAdvice
@@ -35,6 +35,7 @@ _OF_FARMER = (
     .order_by(fields.c.recency.desc())
 )
 _ADD = fields.insert().returning(fields.c.id)
+_ADD_ADVICE = advice.insert()
 _SAVE = fields.update().where(fields.c.id == bindparam("field_id"))
 _decode_plot = msgspec.json.Decoder(Plot).decode
 
@@ -77,7 +78,7 @@ def save_advice(
         "given": msgspec.json.encode(given).decode(),
         "created_at": now,
     }
-    connection.execute(advice.insert(), row)
+    connection.execute(_ADD_ADVICE, row)
     return field_id
 
 
@@ -104,15 +105,13 @@ def _save_field(connection: Connection, farmer_id: int, plot: Plot, origin: Orig
 
 
 def _find_or_add(connection: Connection, table: Table, now: datetime, **values: Any) -> int:
-    row_id: int | None = connection.scalar(_matching(table, *values), values)
-    if row_id is None:
-        row_id = connection.execute(
-            table.insert().returning(table.c.id), {**values, "created_at": now}
-        ).scalar_one()
-    return row_id
+    find, add = _statements(table, *values)
+    return int(connection.scalar(find, values) or connection.scalar(add, {**values, "created_at": now}))
 
 
 @cache
-def _matching(table: Table, owner: str, *others: str) -> Select[Any]:
+def _statements(table: Table, owner: str, *others: str) -> tuple[Executable, Executable]:
+    """Built once, since SQLAlchemy takes longer to recognise a new statement than to run it."""
     same = (table.c[name].is_not_distinct_from(bindparam(name)) for name in others)
-    return select(table.c.id).where(table.c[owner] == bindparam(owner), *same).order_by(table.c.id).limit(1)
+    find = select(table.c.id).where(table.c[owner] == bindparam(owner), *same)
+    return find.order_by(table.c.id).limit(1), table.insert().returning(table.c.id)

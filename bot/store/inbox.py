@@ -18,6 +18,7 @@ class Entry(Struct, frozen=True):
 
 
 _SEEN = select(inbox.c.key).where(inbox.c.key.in_(bindparam("keys")))
+_ADD = inbox.insert()
 
 
 def key(contact_id: int, message_id: str) -> str:
@@ -45,4 +46,4 @@ def add(connection: Connection, entries: list[Entry], now: datetime) -> None:
         }
         for entry in entries
     ]
-    connection.execute(inbox.insert(), rows)
+    connection.execute(_ADD, rows)

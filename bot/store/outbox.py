@@ -61,6 +61,7 @@ def _is_free(now: datetime | ColumnElement[datetime]) -> ColumnElement[bool]:
     return outbox.c.leased_until.is_(None) | (outbox.c.leased_until <= now)
 
 
+_ADD = outbox.insert()
 _UNSENT = (
     select(
         *outbox.c["id", "contact_id", "priority", "reply", "created_at"],
@@ -141,7 +142,7 @@ def add(connection: Connection, drafts: Collection[Draft], now: datetime) -> Non
         if draft.priority != PICTURE or draft is newest[draft.contact_id]
     ]
     if rows:
-        connection.execute(outbox.insert(), rows)
+        connection.execute(_ADD, rows)
 
 
 def replies_to(connection: Connection, contact_id: int, inbox_key: str) -> tuple[Reply, ...]:

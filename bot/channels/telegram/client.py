@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Self, get_args
 
 import msgspec
-from telegram import Bot, BotCommandScopeChat
+from telegram import Bot
 from telegram.constants import CallbackQueryLimit, MessageLimit
 from telegram.error import BadRequest, Forbidden, RetryAfter, TelegramError, TimedOut
 
@@ -83,13 +83,17 @@ class TelegramClient:
 
     async def set_chat_menu(self, chat_id: int, language: Language) -> None:
         """The app's own language is often English for someone who chose Tamil or Marathi with us."""
-        call = self._bot.set_my_commands(commands_menu(language), BotCommandScopeChat(chat_id))
-        await self._try("set a chat's menu", call)
+        scope = _json({"type": "chat", "chat_id": chat_id})
+        await self._try(
+            "set a chat's menu", self._call("setMyCommands", commands=_menu(language), scope=scope)
+        )
 
     async def set_menus(self) -> None:
         for language in get_args(Language):
             code = None if language == "en" else language  # the menu with no code is the fallback
-            await self._try("set the menu", self._bot.set_my_commands(commands_menu(language), None, code))
+            await self._try(
+                "set the menu", self._call("setMyCommands", commands=_menu(language), language_code=code)
+            )
 
     async def username(self) -> str | None:
         self.name = (await self._bot.get_me()).username
@@ -132,9 +136,17 @@ def _keyboard(reply: Reply) -> str | None:
     if reply.share_contact:  # which no inline button can do
         button = {"text": reply.share_contact, "request_contact": True}
         markup = {"keyboard": [[button]], "one_time_keyboard": True, "resize_keyboard": True}
-        return msgspec.json.encode(markup).decode()
+        return _json(markup)
     rows = [
         [{"text": button.label, "callback_data": button.data} for button in row]
         for row in button_rows(reply.buttons)
     ]
-    return msgspec.json.encode({"inline_keyboard": rows}).decode() if rows else None
+    return _json({"inline_keyboard": rows}) if rows else None
+
+
+def _menu(language: Language) -> str:
+    return _json([{"command": command, "description": text} for command, text in commands_menu(language)])
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
