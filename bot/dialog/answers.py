@@ -3,7 +3,7 @@
 from advisory.advice import Advice, advise
 from advisory.suitability import UNSUITABLE
 from advisory.timing import Season, season_of
-from bot.dialog import menus, season, which_crop
+from bot.dialog import layout, menus, season, which_crop
 from bot.dialog.card_checks import in_order
 from bot.dialog.messages import Plot, SaveAdvice
 from bot.dialog.plots import plot_of
@@ -35,7 +35,7 @@ def _plan(scene: Scene, plot: Plot, advice: Advice) -> Screen:
     told = Telling(
         scene.say, advice, scene.knowledge, in_order(plot.readings), scene.resolved.oxides, scene.today
     )
-    lead, rest = told.in_brief() if scene.by_sms else told.in_full()
+    lead, rest = told.in_brief(layout.fits_before_more(scene.say)) if scene.by_sms else told.in_full()
     return Screen(
         name="plan",
         text=lead,

@@ -26,6 +26,7 @@ from bot.dialog.messages import (
     Tap,
     Text,
 )
+from bot.dialog.push import pushes
 from bot.dialog.screen import Move, Scene
 from bot.dialog.state import Draft, State
 from bot.wording import card, notices
@@ -61,9 +62,9 @@ def step(state: State, message: Message, context: Context) -> Outcome:
         return outcome
     if _is_idle(state, context) and reports.is_only_a_knock(message):
         outcome = Outcome(state)
-    pushes = reports.pushes(unshown, Scene(state.draft, context))
+    pushed = pushes(unshown, Scene(state.draft, context))
     shown = tuple(ShowReport(report.id) for report in unshown)
-    return replace(outcome, replies=(*pushes, *outcome.replies), effects=(*shown, *outcome.effects))
+    return replace(outcome, replies=(*pushed, *outcome.replies), effects=(*shown, *outcome.effects))
 
 
 def _answer(state: State, message: Message, context: Context) -> Outcome:

@@ -37,18 +37,26 @@ def as_sms(screen: Screen, notes: Sequence[str], say: Voice) -> tuple[list[str],
 
 def _answer_pages(screen: Screen, say: Voice) -> list[Page]:
     """Whole lines move to the next page, so a dose is never cut."""
-    fits = within(ANSWER_PARTS, say)
-    onward = "1) " + say("More")
+    fits, leaves_room = within(ANSWER_PARTS, say), fits_before_more(say)
     pages: list[Page] = []
     lines, waiting = [screen.text], []
     for block in filter(None, screen.more or ()):  # a list stays on one page if it can
-        waiting += [block] if fits(_page([block, onward], ()).text) else block.split("\n")
+        waiting += [block] if leaves_room(block) else block.split("\n")
     while not fits((last := _page([*lines, *waiting], screen.choices)).text) and (lines or waiting):
-        while waiting and (not lines or fits(_page([*lines, waiting[0], onward], ()).text)):
+        while waiting and (not lines or leaves_room("\n".join([*lines, waiting[0]]))):
             lines.append(waiting.pop(0))
-        pages.append(Page(_page([*lines, onward], ()).text, (MORE,)))
+        pages.append(Page(_page([*lines, _onward(say)], ()).text, (MORE,)))
         lines = []
     return [*pages, last]
+
+
+def fits_before_more(say: Voice) -> Callable[[str], bool]:
+    fits, onward = within(ANSWER_PARTS, say), _onward(say)
+    return lambda text: fits(plain(f"{text}\n{onward}"))
+
+
+def _onward(say: Voice) -> str:
+    return "1) " + say("More")
 
 
 def _page(lines: Sequence[str], choices: Sequence[Choice]) -> Page:

@@ -1,87 +1,22 @@
-"""Reports that a KVK pushes, and how a farmer takes one up. A push itself never touches the dialog."""
+"""How a farmer takes up, fetches or disowns a report that a KVK has pushed."""
 
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from advisory.advice import Advice, advise
 from advisory.card import Card
-from advisory.knowledge import Knowledge
-from advisory.suitability import UNSUITABLE
 from advisory.units import as_readings
-from bot.dialog import layout
 from bot.dialog.absorb import absorb
 from bot.dialog.hearing import hear
-from bot.dialog.messages import Button, DisownReport, Linked, Medium, Message, OpenReport, Reply, Tap, Text
+from bot.dialog.messages import DisownReport, Linked, Message, OpenReport, Tap, Text
+from bot.dialog.push import DISOWN, OPEN, wants_plan
 from bot.dialog.screen import Choice, Move, Scene, Screen
 from bot.dialog.state import Draft
-from bot.wording import advice as advice_wording
-from bot.wording import card, suitability
 from bot.wording import report as wording
-from bot.wording.language import Language, Voice, voice
+from bot.wording.language import Voice
 from bot.wording.report import Report
-from bot.wording.sms import plain
-from bot.wording.telling import Telling
 
-# These buttons outlive the question on the screen, so they carry the report's id instead of a serial.
-OPEN, DISOWN = "open", "disown"
 _KNOCKS = (None, "greeting", "more", "thanks")  # messages that only mean "go on"
-
-
-def wants_plan(report: Report) -> bool:
-    field = report.field
-    return None not in (field.district, field.crop, field.area_acre)
-
-
-def push(
-    report: Report, advice: Advice | None, language: Language, medium: Medium, knowledge: Knowledge
-) -> Reply:
-    """The one message that a report is pushed as. `advice` is that of its field, if it `wants_plan`."""
-    say, readings = voice(language), as_readings(report.field.card)
-    ratings = knowledge.ratings.rate(report.field.card)
-    if advice is None:
-        lines = (
-            wording.in_plain_words(say, ratings)
-            if medium == "sms"
-            else card.value_lines(say, readings, ratings, ())
-        )
-        lead, rest = "\n".join(lines[:1]), lines[1:]
-    elif advice.suitability.current in UNSUITABLE:
-        lead, rest = advice_wording.headline(say, advice), suitability.reasons(say, advice.suitability)
-    else:
-        told = Telling(say, advice, knowledge, readings)
-        lead, rest = told.in_brief() if medium == "sms" else told.in_full()
-    lines = [wording.heading(say, report), lead]
-    if medium == "sms":
-        return Reply(_as_sms(say, lines, rest, has_plan=advice is not None))
-    onward = say("Continue") if advice else say("Get a fertiliser plan")
-    buttons = (Button(onward, f"{OPEN}:{report.id}"), Button(say("Not me"), f"{DISOWN}:{report.id}"))
-    return Reply("\n".join([*lines, *rest]), buttons)
-
-
-def _as_sms(say: Voice, lines: Sequence[str], optional: Sequence[str], has_plan: bool) -> str:
-    fits = layout.within(layout.ANSWER_PARTS, say)
-    if has_plan:
-        footers = [say("Reply: MORE / NOT ME / STOP"), say("Reply: MORE / NOT ME")]
-    else:
-        footers = [say("For a fertiliser plan, reply with your crop. Or: NOT ME / STOP")]
-    lead, footers = plain("\n".join(lines)), [*map(plain, footers)]
-    optional = [plain(line) for line in optional if line]
-    candidates = (
-        "\n".join([lead, *optional[:count], footer])
-        for footer in footers
-        for count in range(len(optional), -1, -1)
-    )
-    return next(filter(fits, candidates), f"{lead}\n{footers[-1]}")
-
-
-def pushes(reports: Sequence[Report], scene: Scene) -> list[Reply]:
-    knowledge, medium = scene.knowledge, scene.context.medium
-    advices = iter(advise([report.field for report in reports if wants_plan(report)], knowledge))
-    return [
-        push(report, next(advices) if wants_plan(report) else None, scene.say.language, medium, knowledge)
-        for report in reports
-    ]
 
 
 def is_only_a_knock(message: Message) -> bool:

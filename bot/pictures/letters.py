@@ -12,7 +12,7 @@ from advisory.units import as_readings
 from bot.clock import IST
 from bot.dialog.card_checks import in_order
 from bot.dialog.messages import Context, Effect, Reply, SaveAdvice
-from bot.dialog.reports import wants_plan
+from bot.dialog.push import wants_plan
 from bot.pictures.words import plan_card
 from bot.wording.advice import headline
 from bot.wording.language import Language, voice

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, select
 from advisory.advice import advise
 from advisory.knowledge import Knowledge
 from bot.dialog.messages import Reply
-from bot.dialog.reports import push, wants_plan
+from bot.dialog.push import push, wants_plan
 from bot.reports.views import Push, Reason, Route
 from bot.store.contacts import Address, Channel
 from bot.store.tables import contacts

@@ -1,5 +1,6 @@
 """Words for what we know of a field."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from advisory.calendar import Window
@@ -29,6 +30,10 @@ def assumptions(say: Voice, field: Field, names: tuple[str, ...]) -> str:
         return say("{amount} of paddy an acre", amount=words) if name == "yield_t_ha" else words
 
     return say("I assumed: {list}.", list=", ".join(map(assumption, names)))
+
+
+def assumptions_in_brief(say: Voice, field: Field, names: Sequence[str]) -> str:
+    return say("Assumed: {list}", list=", ".join(fact(say, name, getattr(field, name)) for name in names))
 
 
 def window(say: Voice, window: Window, brief: bool) -> str:

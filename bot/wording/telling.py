@@ -1,6 +1,6 @@
 """A whole advice in words: in full for chat, and most needed first for SMS."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -13,9 +13,12 @@ from advisory.plan import Plan, first_day
 from advisory.timing import card_is_old, season_of
 from advisory.units import Reading
 from bot.wording import advice as sentences
-from bot.wording import card, notices, season, suitability
+from bot.wording import card, field, notices, season, suitability
 from bot.wording import plan as plan_words
 from bot.wording.language import Voice
+
+# What can change the dose if we assumed it wrongly, weightiest first.
+_DECIDING = ("variety", "water", "establishment", "yield_t_ha", "sowing_month", "duration", "straw", "ratoon")
 
 
 class Answer(NamedTuple):
@@ -65,23 +68,22 @@ class Telling:
         blocks.append([*self._untested(), sentences.assumed(say, advice)])
         return Answer("\n\n".join("\n".join(filter(None, block)) for block in blocks if any(block)), [])
 
-    def in_brief(self) -> Answer:
+    def in_brief(self, fits: Callable[[str], bool]) -> Answer:
+        """`fits` says whether the first SMS has room for a lead."""
         say, advice, plan = self.say, self.advice, self.plan
+        assumed, reasons = sentences.assumed(say, advice), suitability.reasons(say, advice.suitability)
         lead, first, later = [sentences.headline(say, advice)], [], []
+        if advice.suitability.current == "S3":  # "risky" is no use without its reason
+            first, reasons = reasons[:1], reasons[1:]
         if plan and plan.applications and advice.dose:
             dates = {step.when: say.day(step.start, "d/M") for step in self.steps if step.start}
             npk = self._npk(plan)
             own = advice.dose.from_soil_test or advice.dose.basis == "officer"
             lead.append(say("Apply, in kg:") if own else say("General dose, in kg:"))
             lead += plan_words.brief_schedule(say, npk, dates)
-            first = [sentences.unmet(say, advice)]
-            for each in plan.applications:
-                if each not in npk.applications:
-                    when = dates.get(each.when) or plan_words.stage(say, each.when, plan.day_basis)
-                    first.append(f"{when}: {plan_words.amounts(say, [each], self.products)}")
-            if not dates and any(first_day(each.when) for each in plan.applications):
-                first.append(plan_words.counted_from(say, plan.day_basis))
-            first += self._cautions()
+            if ways := self._ways_to_say_what_decides():
+                lead.append(next((way for way in ways if fits("\n".join([*lead, way]))), ways[-1]))
+            first += [sentences.unmet(say, advice), *self._beside_npk(plan, dates), *self._cautions()]
             later = [
                 "\n".join([say("What to buy:"), *self._shopping(npk)]),
                 "\n".join(self._other_way()),
@@ -90,13 +92,37 @@ class Telling:
             ]
         else:
             lead.append(self._nothing_to_apply())
-        first += [sentences.assumed(say, advice), *sentences.remedies(say, advice.soil_problems)]
+        first += ["" if assumed in lead else assumed, *sentences.remedies(say, advice.soil_problems)]
         if self.readings:
             first.append(say("Your card:") + " " + card.value_list(say, self.readings, advice.ratings))
-        return Answer(
-            "\n".join(lead),
-            [*first, *later, *suitability.reasons(say, advice.suitability), *self._untested()],
-        )
+        return Answer("\n".join(filter(None, lead)), [*first, *later, *reasons, *self._untested()])
+
+    def _ways_to_say_what_decides(self) -> list[str]:
+        """The assumptions that the dose rests on, from the fullest wording to the weightiest alone."""
+        say, advice = self.say, self.advice
+        names = [name for name in _DECIDING if name in advice.assumed]
+        if "sowing_month" in names and not self._depends_on_the_season():
+            names.remove("sowing_month")
+        briefs = [field.assumptions_in_brief(say, advice.field, names[:n]) for n in range(len(names), 0, -1)]
+        if names == ["ratoon"]:  # "At planting" says as much, and cane's plan is the longest
+            briefs.append("")
+        return [sentences.assumed(say, advice), *briefs] if names else []
+
+    def _depends_on_the_season(self) -> bool:
+        grown = self.advice.field
+        assert grown.district and grown.crop
+        rows = self.knowledge.doses.of_crop(self.knowledge.districts[grown.district].state, grown.crop)
+        return any(row.season for row in rows)
+
+    def _beside_npk(self, plan: Plan, dates: Mapping[str, str]) -> list[str]:
+        say, lines = self.say, []
+        for each in plan.applications:
+            if not self.products[each.product].nutrients:
+                when = dates.get(each.when) or plan_words.stage(say, each.when, plan.day_basis)
+                lines.append(f"{when}: {plan_words.amounts(say, [each], self.products)}")
+        if not dates and any(first_day(each.when) for each in plan.applications):
+            lines.append(plan_words.counted_from(say, plan.day_basis))
+        return lines
 
     @property
     def _is_whole(self) -> bool:

@@ -5,15 +5,19 @@ from datetime import date
 from itertools import product
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from advisory.advice import advise
 from advisory.card import PARAMETERS
-from advisory.units import Reading
+from advisory.suitability import UNSUITABLE
+from advisory.units import Reading, as_readings
 from bot.dialog.flow import SCREENS
+from bot.dialog.push import push
 from bot.dialog.state import Draft, State
 from bot.wording.language import voice
+from bot.wording.report import Report
 from bot.wording.sms import GSM_7, parts, plain
 from tests.advisory.strategies import CROPS, fields
 from tests.dialog.farmer import ONE_LINE, Farmer
@@ -120,3 +124,30 @@ def test_one_character_does_not_multiply_the_cost():
     assert parts(text) == 3
     assert parts(plain(text)) == 1
     assert plain(text).startswith("Rs 1,350 for P2O5, it's 5:30 PM")
+
+
+@settings(max_examples=200)
+@given(fields, st.sampled_from(["maize", "cotton", "rice"]), st.sampled_from(LANGUAGES))
+def test_the_first_sms_says_which_variety_we_assumed(knowledge, field, crop, language):
+    field = replace(field, crop=crop, variety=None, sowing_month=None, area_acre=round(field.area_acre, 2))
+    [advice] = advise([field], knowledge)
+    assume(advice.plan and "variety" in advice.assumed and advice.suitability.current not in UNSUITABLE)
+    talk = Farmer(knowledge, language, "sms")
+    talk.state = State(draft=Draft(language=language, field=field, in_one_line=True))
+    talk.state = replace(talk.state, draft=talk.state.draft.with_settled_card(as_readings(field.card)))
+    report = Report(id=1, kvk="KVK Salem", field=field, language=language)
+    assumed = voice(language).name("variety", advice.field.variety)
+    assert assumed in talk.send("thanks").text
+    assert assumed in push(report, advice, language, "sms", knowledge).text
+
+
+def test_a_full_tamil_page_still_says_that_the_dose_is_not_for_a_hybrid(farmer):
+    line = "மக்காச்சோளம் பெரம்பலூர் இறவை செம்மண் 1.3 ஏக்கர் ph 6.9 ec 0.22 n 167 p 13.7 k 96"
+    talk = farmer("ta", "sms").send(line)
+    assert "சாதாரண ரகம்" in talk.text
+    check_sms(talk, 4)
+
+
+def test_the_first_sms_says_why_a_crop_is_risky(farmer):
+    talk = farmer("en", "sms").send("rice ramanathapuram samba rainfed clay 1 acre")
+    assert "risky" in talk.text and "Water from rain is low" in talk.text

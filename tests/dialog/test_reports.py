@@ -9,7 +9,7 @@ from advisory.advice import advise
 from advisory.card import Card
 from advisory.field import Field
 from bot.dialog.messages import Contact, DeleteData, DisownReport, OpenReport, ShowReport, Tap
-from bot.dialog.reports import push
+from bot.dialog.push import push
 from bot.wording.report import Report
 from bot.wording.sms import parts
 from tests.advisory.strategies import fields
