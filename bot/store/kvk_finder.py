@@ -1,6 +1,6 @@
 """The KVK that a conversation is with."""
 
-from functools import cache
+from functools import cached_property
 
 from sqlalchemy import Connection, bindparam, select
 
@@ -10,9 +10,8 @@ from bot.store.contacts import Conversation
 from bot.store.kvk_knowledge import KvkKnowledge
 from bot.store.tables.staff import kvk_districts, kvks
 
-_NAMED = select(*kvks.c["id", "name"])
-_BY_ID = _NAMED.where(kvks.c.id == bindparam("key"))
-_BY_DISTRICT = _NAMED.join(kvk_districts).where(kvk_districts.c.district == bindparam("key"))
+_BY_ID = select(*kvks.c["id", "name"]).where(kvks.c.id == bindparam("kvk_id"))
+_OF_DISTRICTS = select(kvk_districts.c.district, *kvks.c["id", "name"]).join_from(kvks, kvk_districts)
 
 
 class KvkFinder:
@@ -21,12 +20,17 @@ class KvkFinder:
     def __init__(self, connection: Connection, knowledge: KvkKnowledge) -> None:
         self._connection = connection
         self._knowledge = knowledge
-        self._load = cache(self._read)
 
     def find(self, conversation: Conversation, district: str, report_id: int | None) -> Kvk | None:
-        origin = reports.origin(self._connection, conversation, report_id)
-        return self._load(origin.kvk_id or district)
+        if kvk_id := reports.origin(self._connection, conversation, report_id).kvk_id:
+            named = self._connection.execute(_BY_ID, {"kvk_id": kvk_id}).tuples().first()
+        else:
+            named = self._by_district.get(district)
+        return Kvk(*named, self._knowledge.get(self._connection, named[0])) if named else None
 
-    def _read(self, key: int | str) -> Kvk | None:
-        row = self._connection.execute(_BY_ID if isinstance(key, int) else _BY_DISTRICT, {"key": key}).first()
-        return Kvk(row.id, row.name, self._knowledge.get(self._connection, row.id)) if row else None
+    @cached_property
+    def _by_district(self) -> dict[str, tuple[int, str]]:
+        """All at once: there are few districts, and a batch of turns asks for many."""
+        return {
+            district: (kvk_id, name) for district, kvk_id, name in self._connection.execute(_OF_DISTRICTS)
+        }

@@ -7,12 +7,15 @@ from datetime import date
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from babel import Locale
 from babel.dates import format_date
-from babel.numbers import format_decimal
+from babel.numbers import parse_pattern
 
 from locales import FOLDER as FOLDER
 from locales import LOCALES as LOCALES
 from locales import Language as Language
+
+_INDIAN_GROUPING = parse_pattern("#,##,##0.####")
 
 
 class Term(NamedTuple):
@@ -32,6 +35,7 @@ class Voice:
 
     def __init__(self, language: Language, domain: str) -> None:
         self.language = language
+        self._locale = Locale.parse(LOCALES[language])
         self._catalog = gettext.translation(domain, FOLDER, [LOCALES[language]])
         self._names: dict[tuple[str, str], str] = {
             term: words[0].removesuffix("?") for term, words in word_list(language).items()
@@ -54,10 +58,10 @@ class Voice:
         return ", ".join(self.name(kind, key) for key in keys)
 
     def number(self, value: float) -> str:
-        return _number(value, LOCALES[self.language])
+        return _number(value, self._locale)
 
     def day(self, on: date, pattern: str = "d MMM") -> str:
-        return _day(on, pattern, LOCALES[self.language])
+        return _day(on, pattern, self._locale)
 
     def _fill(self, template: str, values: dict[str, object]) -> str:
         return template.format_map(
@@ -74,12 +78,12 @@ def voice(language: Language, domain: str = "messages") -> Voice:
 
 
 @lru_cache(maxsize=20_000)
-def _number(value: float, locale: str) -> str:
-    return format_decimal(value, "#,##,##0.####", locale=locale)
+def _number(value: float, locale: Locale) -> str:
+    return _INDIAN_GROUPING.apply(value, locale)
 
 
 @lru_cache(maxsize=5_000)
-def _day(on: date, pattern: str, locale: str) -> str:
+def _day(on: date, pattern: str, locale: Locale) -> str:
     return format_date(on, pattern, locale)
 
 
