@@ -6,9 +6,7 @@ from datetime import timedelta
 from msgspec import Struct
 from msgspec.structs import replace
 
-from advisory.card import NPK
 from bot.dialog import layout, moves, reports
-from bot.dialog.card_questions import with_new_card
 from bot.dialog.flow import screen_for
 from bot.dialog.messages import (
     Attachment,
@@ -115,17 +113,8 @@ def _read(message: Message, state: State, scene: Scene) -> Move | None:
                 notes=[notices.attachment(say, kind, scene.by_sms)],
                 command="wait" if kind == "card" else None,
             )
-        case CardRead(readings, ask_unit, failure):
-            if failure or not readings:
-                return Move(
-                    scene.draft.but(screen="card"), [notices.unread_card(say, failure or "poor_photo")]
-                )
-            draft = with_new_card(scene.draft, readings)
-            return Move(
-                draft.but(screen="unit")
-                if ask_unit and {each.parameter for each in readings} & {*NPK}
-                else draft
-            )
+        case CardRead():
+            return moves.card_read(message, scene)
         case Linked(result):
             return Move(scene.draft.resumed(), [notices.linked(say, result)])
 

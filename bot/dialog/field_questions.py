@@ -92,9 +92,7 @@ def sowing_month(scene: Scene) -> Screen:
     say, draft, field = scene.say, scene.draft, scene.field
     assert field.district is not None
     if draft.goal == "which_crop" or field.crop is None:
-        months = [
-            (scene.context.now.month + ahead - 1) % 12 + 1 for ahead in range(6 if scene.by_sms else 12)
-        ]
+        months = [(scene.today.month + ahead - 1) % 12 + 1 for ahead in range(6 if scene.by_sms else 12)]
         labels = {str(month): (say.name("sowing_month", month), month) for month in months}
         skip = draft.knowing(sowing_month=months[0])
     else:

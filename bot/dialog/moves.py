@@ -1,12 +1,14 @@
-"""What a typed message does: a choice, a command, an answer, or facts about the field."""
+"""What a message does: a choice, a command, an answer, or facts about the field."""
 
 from collections.abc import Sequence
 
+from advisory.card import NPK
 from bot.dialog import privacy, reports
+from bot.dialog.card_questions import with_new_card
 from bot.dialog.hearing import MAX_LENGTH, Heard, hear
 from bot.dialog.intents import respond
 from bot.dialog.layout import MORE
-from bot.dialog.messages import NotUnderstood, SetStopped
+from bot.dialog.messages import CardRead, NotUnderstood, SetStopped
 from bot.dialog.screen import Move, Scene, Screen, as_move
 from bot.dialog.state import Draft
 from bot.wording import notices
@@ -20,6 +22,15 @@ def choose(choice_id: str, screen: Screen) -> Move | None:
     if choice_id == MORE:
         return Move(command=MORE)
     return next((as_move(choice.then) for choice in screen.choices if choice.id == choice_id), None)
+
+
+def card_read(read: CardRead, scene: Scene) -> Move:
+    if read.failure or not read.readings:
+        note = notices.unread_card(scene.say, read.failure or "poor_photo")
+        return Move(scene.draft.but(screen="card"), [note])
+    draft = with_new_card(scene.draft, read.readings)
+    unit_unknown = read.ask_unit and any(each.parameter in NPK for each in read.readings)
+    return Move(draft.but(screen="unit") if unit_unknown else draft)
 
 
 def typed(text: str, scene: Scene, screen: Screen, offered: Sequence[str]) -> Move:

@@ -129,7 +129,6 @@ def reminder_choices(season: Season, scene: Scene) -> list[Choice]:
         return [Choice("no_reminders", say("No reminders"), draft.but(remind=False))]
     if not scene.context.contact.reachable:
         return []
-    resume = (
-        (SetStopped(False),) if scene.context.contact.stopped else ()
-    )  # they have just asked for messages
+    # They have just asked for messages.
+    resume = (SetStopped(False),) if scene.context.contact.stopped else ()
     return [Choice("yes", say("Remind me"), Move(draft.but(remind=True), effects=resume))]

@@ -23,7 +23,7 @@ from bot.reports.reminders import Reminders
 from bot.store import contacts, farms, holdings, questions, reports, unheard
 from bot.store.contacts import Channel, Conversation
 from bot.wording.language import voice
-from bot.wording.questions import too_many
+from bot.wording.notices import too_many_questions
 
 REAL_CHANNELS = ("telegram", "sms")
 
@@ -54,7 +54,7 @@ def apply(
                 if not questions.ask(connection, contact_id, effect, now):
                     say = voice(conversation.contact.language or "en")
                     shown = sum(isinstance(each, ShowReport) for each in outcome.effects)
-                    replies = (*replies[:shown], Reply(too_many(say, questions.MAX_OPEN)))
+                    replies = (*replies[:shown], Reply(too_many_questions(say, questions.MAX_OPEN)))
             case NotUnderstood():
                 if channel in REAL_CHANNELS:
                     unheard.keep(connection, contact_id, effect, now)

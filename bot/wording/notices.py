@@ -121,3 +121,11 @@ def symptoms(say: Voice) -> str:
         "I cannot judge a crop by its looks. A soil test shows what is lacking. Or call {phone}.",
         phone=KISAN_CALL_CENTRE,
     )
+
+
+def too_many_questions(say: Voice, count: int) -> str:
+    return say(
+        "Not passed on: {count} of your questions still wait for an answer. If it is urgent, call {phone}.",
+        count=count,
+        phone=KISAN_CALL_CENTRE,
+    )

@@ -75,11 +75,8 @@ def tokenise(text: str, local_words: Mapping[str, Term] | None = None) -> list[T
     start = 0
     while start < len(pieces):
         token, length = pieces[start], 1
-        for size in range(
-            min(max(longest.get(token.text, 0), LOCAL_PHRASE if local_words else 0), len(pieces) - start),
-            0,
-            -1,
-        ):
+        most = max(longest.get(token.text, 0), LOCAL_PHRASE if local_words else 0)
+        for size in range(min(most, len(pieces) - start), 0, -1):
             phrase = tuple(texts[start : start + size])
             local = local_words.get(" ".join(phrase)) if local_words else None
             known = phrases.get(phrase) or (local and Token(" ".join(phrase), (local,), (local,)))
@@ -110,9 +107,8 @@ def _pieces(text: str) -> list[Token]:
             value = int(match["whole"] or 0) + _FRACTIONS[fraction]
         else:
             value = parse_number(piece)
-        is_initial = (
-            pause == "." and len(piece) < 4 and bool(pieces) and len(pieces[-1].text) < 4
-        )  # "D. A. P."
+        # The stops of "D. A. P." are no pauses.
+        is_initial = pause == "." and len(piece) < 4 and bool(pieces) and len(pieces[-1].text) < 4
         pieces.append(Token(piece, (), (), not is_word, value, bool(pause) and not is_initial, "\n" in pause))
         pause = ""
     return pieces

@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from bot.dialog.hearing.dates import Dated
 from bot.dialog.messages import AskKvk, Kvk
 from tests.advisory.strategies import CROPS
 from tests.dialog.farmer import ONE_LINE
@@ -148,3 +149,8 @@ def test_a_question_goes_to_the_kvk_as_typed(farmer, knowledge):
     talk.kvk = Kvk(3, "KVK Thanjavur", knowledge)
     talk.send("ask my kvk", "Rice leaves yellow after 20 days, add urea?")
     assert talk.effects[-1] == AskKvk(3, "Rice leaves yellow after 20 days, add urea?")
+
+
+@pytest.mark.parametrize(("today", "day"), [(date(2028, 3, 5), date(2028, 2, 29)), (date(2030, 3, 5), None)])
+def test_the_29th_of_february_is_a_day_in_a_leap_year(today, day):
+    assert Dated(29, 2).on(today, past=True) == Dated(29, 2).on(today, past=False) == day

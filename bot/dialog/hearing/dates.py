@@ -1,6 +1,7 @@
 """Dates as farmers type them: "5/6", "5 June", "yesterday", "20 days ago". The day comes first."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 
 import regex
@@ -29,13 +30,13 @@ class Dated(Struct, frozen=True):
     def on(self, today: date, past: bool) -> date | None:
         """With no year: the latest such day if it is known to be past, else the nearest."""
         years = [self.year] if self.year else range(today.year - 1, today.year + 2)
-        try:
-            days = [date(year, self.month, self.day) for year in years]
-        except ValueError:
-            return None
+        days = []
+        for year in years:
+            with suppress(ValueError):  # 29 February is in some years only
+                days.append(date(year, self.month, self.day))
         if past and not self.year:
-            return max(day for day in days if day <= today)
-        return min(days, key=lambda day: abs(day - today))
+            return max((day for day in days if day <= today), default=None)
+        return min(days, key=lambda day: abs(day - today), default=None)
 
 
 SaidDay = Relative | Dated

@@ -142,9 +142,8 @@ def take_pasted_card(tokens: Sequence[Token], heard: Heard) -> None:
     starts = [at for at, line in enumerate(lines) if any(map(label_of, line))]
     for start, end in pairwise([*starts, len(lines)]):
         row = lines[start]
-        if not any(
-            token.is_number for token in row[1:]
-        ):  # one cell to a line; the last may number the next row
+        # With one cell to a line, the last may number the next row.
+        if not any(token.is_number for token in row[1:]):
             cells = lines[start + 1 : end]
             numbered = (
                 start

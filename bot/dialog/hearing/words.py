@@ -26,9 +26,7 @@ def take_words(tokens: Sequence[Token], heard: Heard, asked: str) -> None:
             facts = facts if len({term.kind for term in facts}) == 1 else []
         if not _is_denied(before, token, after):
             for kind, key in facts:
-                heard.learn(
-                    kind, int(key) if kind == "sowing_month" else key == "yes" if kind == "ratoon" else key
-                )
+                heard.learn(kind, _value(kind, key))
             for term in token.terms or (token.answers if asked == "crop" else ()):
                 if term.kind in ("other_crop", "other_place"):
                     heard.uncovered = term
@@ -41,6 +39,12 @@ def take_words(tokens: Sequence[Token], heard: Heard, asked: str) -> None:
         if token.key("tense") == "now":
             heard.intents.add("now")
     heard.guesses = [guess for guess in dict.fromkeys(heard.guesses) if _is_open(guess, heard)]
+
+
+def _value(kind: str, key: str) -> str | int | bool:
+    if kind == "ratoon":
+        return key == "yes"
+    return int(key) if kind == "sowing_month" else key
 
 
 def _is_denied(before: Token, token: Token, after: Token) -> bool:
