@@ -62,11 +62,7 @@ async def caller(
     lang: Annotated[Language, Query(description="The language of messages about the samples.")] = "en",
 ) -> Caller:
     service: Service = request.app.state.service
-    key = (
-        await service.reader.run(lambda connection: tokens.find_key(connection, bearer.credentials))
-        if bearer
-        else None
-    )
+    key = await service.read(tokens.find_key, bearer.credentials) if bearer else None
     if key is None:
         raise HTTPException(401, "The API key is missing, wrong or revoked.", {"WWW-Authenticate": "Bearer"})
     return Caller(key, service, voice(lang, "sheets"))

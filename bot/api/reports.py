@@ -67,14 +67,14 @@ async def rows(caller: Calling, id: RowId, after: After = None) -> Response:
 @router.post("/{id}/layout", responses=UPLOAD)
 async def answer_queries(caller: Calling, id: RowId, how: HowToRead) -> Response:
     """Says how to read a file's columns. The answers are remembered for sheets with the same headers."""
-    uploads, kvk_id = caller.service.reports.uploads, caller.key.kvk_id
-    tables = (await uploads.get(kvk_id, id)).tables
+    reports, kvk_id = caller.service.reports, caller.key.kvk_id
+    tables = (await reports.uploads.get(kvk_id, id)).tables
     layouts = {table.layout.fingerprint: index for index, table in enumerate(tables)}
     if len(layouts) != 1 or how.fill or not (how.names or how.units):
         raise HTTPException(
             422, "This takes `unit` or `column`, for a file with one layout. Else use the desk."
         )
-    await uploads.correct_layout(kvk_id, id, 0, how.names, how.units)
+    await reports.mending.correct_layout(kvk_id, id, 0, how.names, how.units)
     await _audit(caller, api_actions.ANSWERED, id)
     return _response(await _described(caller, id, WAIT_S))
 

@@ -15,6 +15,7 @@ from bot.desk.accounts.passwords import Passwords
 from bot.desk.gate import JOIN, STATIC, Gate, check_csrf, is_desk
 from bot.desk.officer import admin
 from bot.desk.pages import ROUTERS
+from bot.desk.pages.common import explaining
 from bot.desk.rendering import render, voice_of
 from bot.reports.views import NotFound
 from bot.store import accounts
@@ -31,8 +32,8 @@ def mount(service: "Service") -> None:
     desk = APIRouter(dependencies=[Depends(check_csrf)], include_in_schema=False)
     for router in (login.router, joining.router):
         desk.include_router(router)
-    for router in ROUTERS:
-        desk.include_router(router, max_body_size=MAX_BODY_BYTES)  # they take sheets
+    for router in ROUTERS:  # they take sheets
+        desk.include_router(router, dependencies=[Depends(explaining)], max_body_size=MAX_BODY_BYTES)
     for router in (staff.router, keys.router, kvks.router):
         desk.include_router(router, dependencies=[Depends(admin)])
     app.include_router(desk)

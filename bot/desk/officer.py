@@ -41,7 +41,7 @@ class Officer(Struct, frozen=True, kw_only=True):
 
 async def audit(officer: Officer, action: str, subject: str = "") -> None:
     """`await audit(officer, N_("Confirmed an upload"), filename)`. Each reader gets it in their language."""
-    await officer.service.writer.run(lambda connection: officer.record(connection, action, subject))
+    await officer.service.writer.run(officer.record, action, subject)
 
 
 async def signed_in(request: Request) -> Officer:

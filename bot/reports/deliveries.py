@@ -1,30 +1,22 @@
-"""Confirmed reports: how far each has got, and what staff can still do about it."""
+"""Confirmed reports: how far each has got, and the ways to stop one or to help it along."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
+from datetime import datetime
 from typing import Any, get_args
 
 import msgspec
-from msgspec import structs
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, select
 
 from advisory.advice import Advice, advise
-from advisory.card import PARAMETERS, Card
-from advisory.dose import within_ceiling
-from advisory.field import Field, Target
+from advisory.field import Field
 from advisory.knowledge import Knowledge
 from bot.reports import filing, matching, rows
 from bot.reports.context import BATCH_ROWS, PAGE_ROWS, Context
 from bot.reports.routes import Addressee, previews, ways
-from bot.reports.views import Change, Delivery, LinkCode, NotFound, Page, Refused, ReportDetail, Status
-from bot.sheets.headers import OXIDES, PERSON
-from bot.sheets.problems import Problem, SheetError
-from bot.sheets.samples import Sample, sample_of
-from bot.sheets.targets import read_asked, target_of
+from bot.reports.views import Change, Delivery, LinkCode, NotFound, Page, ReportDetail, Status
 from bot.store import links
 from bot.store import reports as stored
 from bot.store.tables.reports import report_changes, reports, uploads
-
-MAX_REASON_CHARS = 500
 
 
 class Deliveries:
@@ -88,7 +80,7 @@ class Deliveries:
                 )
                 for each in connection.execute(history)
             ]
-            return ReportDetail(delivery_of(row), _advice(report.field, knowledge), push, changes)
+            return ReportDetail(delivery_of(row), advice_for(report.field, knowledge), push, changes)
 
         return await self._read(detail)
 
@@ -126,82 +118,6 @@ class Deliveries:
             await self._write(lambda connection: connection.execute(halt).rowcount)
         return await self._in_batches(kvk_id, upload_id, report_id, ("waiting", "held", "failed"), cancel)
 
-    async def correct(
-        self, kvk_id: int, report_id: int, values: Mapping[str, object], reason: str, author: str
-    ) -> None:
-        """Changes values, by clean name, and sends the report again. An empty value is removed."""
-        typed = sample_of(values, await self._read(self._context.kvk_knowledge.get, kvk_id))
-        unread = (each for each in typed.flags if each.cause in ("word_unused", "bad_date"))
-        if problems := (*typed.errors, *(gap for gap in typed.gaps if gap.cause != "missing"), *unread):
-            raise Refused("bad_values", problems)
-
-        def correct(connection: Connection) -> None:
-            row = find_report(connection, kvk_id, report_id)
-            before = stored.sample_of(row)
-            sample = _merged(before, typed, [OXIDES.get(name, name) for name in values])
-            if sample.phone and row.refused_by == stored.phone_hash(row.id, sample.phone):
-                raise Refused("disowned")
-            if all(getattr(sample, name) == getattr(before, name) for name in (*PERSON, "field")):
-                raise Refused("unchanged")
-            filing.revise(
-                connection, self._context, row, sample, "correction", reason[:MAX_REASON_CHARS], author
-            )
-
-        await self._write(correct)
-
-    async def override(
-        self,
-        kvk_id: int,
-        report_id: int,
-        dose_kg_ha: tuple[float, float, float] | None,
-        reason: str,
-        author: str,
-    ) -> None:
-        """Sends the report with the officer's N, P2O5 and K2O in place of ours; with None, ours again."""
-        if not reason.strip():
-            raise Refused("no_reason")
-
-        def override(connection: Connection) -> None:
-            row = find_report(connection, kvk_id, report_id)
-            sample = stored.sample_of(row)
-            knowledge = self._context.kvk_knowledge.get(connection, kvk_id)
-            if not ((advice := _advice(sample.field, knowledge)) and advice.dose):
-                raise Refused("no_dose")
-            if dose_kg_ha and not within_ceiling(dose_kg_ha, advice.dose.general):
-                raise Refused("above_ceiling")
-            if dose_kg_ha == sample.field.officer_dose:
-                raise Refused("unchanged")
-            sample = structs.replace(sample, field=structs.replace(sample.field, officer_dose=dose_kg_ha))
-            filing.revise(
-                connection, self._context, row, sample, "override", reason[:MAX_REASON_CHARS], author
-            )
-
-        await self._write(override)
-
-    async def aim(
-        self, kvk_id: int, report_id: int, values: Mapping[str, str] | None, author: str
-    ) -> Target | None:
-        """Sends the report with the target that these columns ask for; with None, with our usual dose."""
-
-        def aim(connection: Connection) -> Target | None:
-            row = find_report(connection, kvk_id, report_id)
-            sample, knowledge = stored.sample_of(row), self._context.kvk_knowledge.get(connection, kvk_id)
-            try:
-                target = None if values is None else target_of(sample.field, read_asked(values), knowledge)
-            except SheetError as error:
-                target = error.problem
-            if isinstance(target, Problem):
-                raise Refused("bad_values", (target,))
-            field = structs.replace(sample.field, target=target, officer_dose=None)
-            if field == sample.field:
-                raise Refused("unchanged")
-            sample = structs.replace(sample, field=field)
-            reason = f"{target.equation}, {target.t_ha:g} t/ha" if target else ""
-            filing.revise(connection, self._context, row, sample, "target", reason, author)
-            return target
-
-        return await self._write(aim)
-
     async def link_code(self, kvk_id: int, report_id: int) -> LinkCode:
         """Whoever uses it first gets this KVK's reports for the report's phone. It cannot be shown again."""
         now = self._context.clock()
@@ -211,8 +127,7 @@ class Deliveries:
                 connection, kvk_id, find_report(connection, kvk_id, report_id).recipient, now
             )
 
-        code, name = await self._write(issue), self._bot_name()
-        return LinkCode(code, name and f"https://t.me/{name}?start={code}", now + links.CODE_LASTS)
+        return link_of(await self._write(issue), self._bot_name(), now)
 
     async def _in_batches(
         self,
@@ -250,7 +165,11 @@ def delivery_of(row: Row[Any]) -> Delivery:
     return Delivery(sample=stored.sample_of(row), **plain)
 
 
-def _advice(field: Field, knowledge: Knowledge) -> Advice | None:
+def link_of(code: str, bot_name: str | None, issued_at: datetime) -> LinkCode:
+    return LinkCode(code, bot_name and f"https://t.me/{bot_name}?start={code}", issued_at + links.CODE_LASTS)
+
+
+def advice_for(field: Field, knowledge: Knowledge) -> Advice | None:
     return advise([field], knowledge)[0] if field.district and field.crop else None
 
 
@@ -275,25 +194,3 @@ def _page(
     query = select(reports).where(_scope(connection, kvk_id, upload_id), reports.c.id > (after or 0), *only)
     found = connection.execute(query.order_by("id").limit(limit + 1)).all()
     return Page([delivery_of(row) for row in found[:limit]], found[limit - 1].id if found[limit:] else None)
-
-
-def _merged(before: Sample, typed: Sample, names: list[str]) -> Sample:
-    """`before`, with the named values as in `typed`."""
-    kept = {name: value for name, value in before.field.card.measured().items() if name not in names}
-    facts = {name: getattr(typed.field, name) for name in names if name in Field.__struct_fields__}
-    if "crop" in facts and facts["crop"] != before.field.crop:  # these described the other crop
-        facts = {name: getattr(typed.field, name) for name in ("variety", "duration", "ratoon")} | facts
-    field = structs.replace(before.field, card=Card.of(kept | typed.field.card.measured()), **facts)
-    return structs.replace(
-        before,
-        field=field,
-        readings=(*(each for each in before.readings if each.parameter in kept), *typed.readings),
-        gaps=tuple(
-            {gap.name: gap for gap in (*typed.gaps, *before.gaps) if not getattr(field, gap.name)}.values()
-        ),
-        flags=(
-            *(flag for flag in before.flags if flag.name not in names),
-            *(flag for flag in typed.flags if flag.name in PARAMETERS),
-        ),
-        **{name: getattr(typed, name) for name in names if name in PERSON},
-    )

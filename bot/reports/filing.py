@@ -12,6 +12,7 @@ from advisory.knowledge import Knowledge
 from bot.reports import matching
 from bot.reports.context import Context, as_json
 from bot.reports.routes import Addressee, Way, ways
+from bot.reports.views import ChangeKind
 from bot.sheets.samples import Sample
 from bot.store import reports as stored
 from bot.store import village_counts
@@ -96,7 +97,7 @@ def revise(
     context: Context,
     row: Row[Any],
     sample: Sample,
-    kind: str,
+    kind: ChangeKind,
     reason: str,
     author: str,
 ) -> None:

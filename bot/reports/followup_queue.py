@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-from msgspec import structs
 from sqlalchemy import Connection, Row, select
 
 from bot.reports.context import Context
@@ -39,25 +38,18 @@ class FollowupQueue:
                 stored.update(connection, row.id, due_at=now)
             else:
                 attempt = begin(connection, followups, row, way.to, now)
-                settle = partial(self._settle, row, attempt)
+                settle = partial(self._settle, attempt)
                 taken[way.to] = Errand(attempt, partial(self._message, row, way), settle)
 
     def _message(self, row: Row[Any], way: Way) -> Composed:
         return Composed(stored.message(row, way.language, way.route == "sms", self._context.knowledge))
 
     def _settle(
-        self,
-        row: Row[Any],
-        attempt: Attempt,
-        connection: Connection,
-        composed: Composed,
-        failure: Failure | None,
+        self, attempt: Attempt, connection: Connection, composed: Composed, failure: Failure | None
     ) -> None:
-        now, tries = self._context.clock(), attempt.before.after(failure)
-        mine = select(followups).filter_by(id=row.id, sent_as=attempt.message_id).with_for_update()
-        if not ((current := connection.execute(mine).first()) and attempt.holds(current)):
-            return  # it was replaced, deleted or reported as failed meanwhile
-        stored.update(connection, row.id, leased=False, **structs.asdict(tries))
+        if not ((row := attempt.locked(connection)) and attempt.holds(row)):
+            return
+        now, tries = self._context.clock(), attempt.end(connection, failure)
         if failure is None:
             stored.rest(connection, row.id, "sent")
             outbox.add(connection, [Draft(row.contact_id, None, composed.reply, None)], now)

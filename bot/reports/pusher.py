@@ -9,8 +9,8 @@ from secrets import token_hex
 from typing import Any, Protocol
 
 from fastapi.concurrency import run_in_threadpool
-from msgspec import Struct
-from sqlalchemy import Connection, Row, Table
+from msgspec import Struct, structs
+from sqlalchemy import Connection, Row, Table, select
 
 from bot import sending
 from bot.background import Background
@@ -39,13 +39,29 @@ class Composed(Struct, frozen=True):
 
 
 class Attempt(Struct, frozen=True):
+    """One send of a row of `reports` or `followups`, which have the same columns for it."""
+
+    table: Table
+    row_id: int
     message_id: str
     to: Address
     before: Tries
 
+    def locked(self, connection: Connection) -> Row[Any] | None:
+        """The row as it is now. None if it was deleted, or its gateway has reported a failure already."""
+        query = select(self.table).filter_by(id=self.row_id, sent_as=self.message_id)
+        return connection.execute(query.with_for_update()).first()
+
     def holds(self, row: Row[Any]) -> bool:
         """Whether the lease is still this attempt's, and not that of a server that took over."""
         return bool(row.leased and row.attempts == self.before.attempts + 1)
+
+    def end(self, connection: Connection, failure: Failure | None) -> Tries:
+        tries = self.before.after(failure)
+        connection.execute(
+            self.table.update().filter_by(id=self.row_id).values(leased=False, **structs.asdict(tries))
+        )
+        return tries
 
 
 class Errand(Struct, frozen=True):
@@ -74,13 +90,12 @@ def begin(connection: Connection, table: Table, row: Row[Any], to: Address, now:
     The id is random, as a gateway drops one that it has seen: from before a correction, or a restore.
     """
     if row.attempts and row.sent_as:
-        attempt = Attempt(row.sent_as, to, Tries(row.attempts, row.doubts + row.leased))
+        message_id, before = row.sent_as, Tries(row.attempts, row.doubts + row.leased)
     else:
-        attempt = Attempt(f"{table.name}-{row.id}-{token_hex(4)}", to, Tries(0, 0))
+        message_id, before = f"{table.name}-{row.id}-{token_hex(4)}", Tries(0, 0)
     lease = table.update().filter_by(id=row.id).values(leased=True, due_at=now + LEASE)
-    tries = {"attempts": attempt.before.attempts + 1, "doubts": attempt.before.doubts}
-    connection.execute(lease.values(sent_as=attempt.message_id, **tries))
-    return attempt
+    connection.execute(lease.values(sent_as=message_id, attempts=before.attempts + 1, doubts=before.doubts))
+    return Attempt(table, row.id, message_id, to, before)
 
 
 def next_try(

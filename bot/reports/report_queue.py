@@ -4,8 +4,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from msgspec import structs
-from sqlalchemy import Connection, Row, exists, select
+from sqlalchemy import Connection, Row, exists
 
 from advisory.knowledge import Knowledge
 from bot.pictures import letters
@@ -66,16 +65,15 @@ class ReportQueue:
         composed: Composed,
         failure: Failure | None,
     ) -> None:
-        now, to, tries = self._context.clock(), attempt.to, attempt.before.after(failure)
-        mine = select(reports).filter_by(id=row.id, sent_as=attempt.message_id).with_for_update()
-        if (current := connection.execute(mine).first()) is None:
-            return  # the gateway has reported a failure already
+        now, to = self._context.clock(), attempt.to
+        if (current := attempt.locked(connection)) is None:
+            return
         if current.revision != row.revision:  # it was corrected or disowned meanwhile
             if current.leased:
                 stored.update(connection, row.id, leased=False, due_at=now)
             return
         if attempt.holds(current):
-            stored.update(connection, row.id, leased=False, **structs.asdict(tries))
+            tries = attempt.end(connection, failure)
             if failure:
                 due_at = next_try(connection, to, failure, tries, now)
                 stored.update(connection, row.id, **_after(failure, tries, due_at))

@@ -1,6 +1,6 @@
 """An upload's rows: what each says, and what confirming would do with it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
@@ -8,15 +8,16 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection, Row, bindparam, select
 
+from advisory.knowledge import Knowledge
 from bot.reports import matching
 from bot.reports.context import Context, as_json
 from bot.reports.filing import load_kvk, revision_of
 from bot.reports.routes import Addressee, previews, ways
-from bot.reports.views import Choice, NotFound, Push, Upload, UploadTable
+from bot.reports.views import Choice, NotFound, Push, Refused, Upload, UploadStatus, UploadTable
 from bot.sheets import files
 from bot.sheets.cells import Cell
 from bot.sheets.problems import Problem
-from bot.sheets.samples import Sample, SampleReader, sample_of
+from bot.sheets.samples import Sample, SampleReader, read_fill, sample_of
 from bot.store.reports import decode_sample
 from bot.store.tables.reports import reports, upload_rows, uploads
 from bot.wording.report import Report
@@ -41,6 +42,27 @@ def find_upload(connection: Connection, kvk_id: int, upload_id: int) -> Row[Any]
     raise NotFound
 
 
+def find_in_state(
+    connection: Connection, kvk_id: int, upload_id: int, states: Collection[UploadStatus]
+) -> Row[Any]:
+    upload = find_upload(connection, kvk_id, upload_id)
+    if upload.status not in states:
+        raise Refused("wrong_state")
+    return upload
+
+
+def find_unsent(
+    connection: Connection,
+    kvk_id: int,
+    upload_id: int,
+    states: Collection[UploadStatus] = ("asking", "ready"),
+) -> Row[Any]:
+    upload = find_in_state(connection, kvk_id, upload_id, states)
+    if upload.confirmed_at:
+        raise Refused("wrong_state")
+    return upload
+
+
 def update_upload(connection: Connection, upload_id: int, **values: object) -> None:
     connection.execute(uploads.update().filter_by(id=upload_id).values(**values))
 
@@ -59,6 +81,12 @@ def upload_of(row: Row[Any]) -> Upload:
         created_at=row.created_at,
         confirmed_at=row.confirmed_at,
     )
+
+
+def checked_fill(fill: Mapping[str, str], knowledge: Knowledge) -> dict[str, str]:
+    given = {name: value for name, value in sorted(fill.items()) if value.strip()}
+    read_fill(given, knowledge)  # which refuses a bad one
+    return given
 
 
 def check(

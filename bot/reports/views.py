@@ -20,6 +20,7 @@ UploadStatus = Literal["reading", "asking", "ready", "sending", "confirmed", "fa
 # "changed": it differs from an earlier report, and stays unsent until staff choose. "filed": it is a report.
 Verdict = Literal["unread", "refused", "new", "duplicate", "changed", "correction", "filed"]
 Choice = Literal["correction", "new"]
+ChangeKind = Literal["correction", "override", "target"]
 Route = Literal["telegram", "sms", "held", "stopped", "no_phone"]
 # "held": it is shown when the farmer writes or links.
 Status = Literal["waiting", "held", "sent", "failed", "cancelled"]
@@ -67,6 +68,10 @@ class Upload(Struct, frozen=True, kw_only=True):
     fill: dict[str, str]
     created_at: datetime
     confirmed_at: datetime | None
+
+    @property
+    def at_work(self) -> bool:
+        return self.status in ("reading", "sending")
 
 
 class SharedPhone(Struct, frozen=True):
@@ -120,7 +125,7 @@ class Delivery(Struct, frozen=True, kw_only=True):
 
 
 class Change(Struct, frozen=True):
-    kind: Literal["correction", "override", "target"]
+    kind: ChangeKind
     reason: str
     author: str
     before: Field

@@ -55,7 +55,7 @@ def add(connection: Connection, account: Account, now: datetime) -> int:
     return int(connection.execute(staff.insert().returning(staff.c.id), row).scalar_one())
 
 
-def find(connection: Connection, **match: object) -> Row[Any] | None:
+def find(connection: Connection, /, **match: object) -> Row[Any] | None:
     return connection.execute(select(staff).filter_by(**match)).first()
 
 

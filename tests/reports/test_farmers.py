@@ -56,11 +56,11 @@ async def test_not_me_detaches_the_number_for_good(bot, lab, gateway):
     await bot.sms("not me", phone(1))
     assert await lab.outcomes() == [("failed", "disowned")]
     again = await lab.upload(sample(1, k=90))
-    await lab.uploads.choose(lab.id, again.id, "correction")
+    await lab.mending.choose(lab.id, again.id, "correction")
     await lab.confirm(again)
     assert await lab.deliveries.retry(lab.id) == 0 and len(gateway.ids) == 1
     (report,) = await lab.reports()
-    await lab.deliveries.correct(lab.id, report.id, {"phone": phone(2)}, "Mistyped", "Officer")
+    await lab.revisions.correct(lab.id, report.id, {"phone": phone(2)}, "Mistyped", "Officer")
     await bot.pushed()
     assert len(gateway.sent[phone(2)]) == 1 and not (await lab.reports())[0].correction
 

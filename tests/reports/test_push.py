@@ -84,17 +84,17 @@ async def test_an_override_is_bounded_recorded_and_voided_by_a_new_card(bot, lab
     (report,) = await lab.reports()
     for dose, reason in (((900, 50, 50), "trial"), ((float("nan"), 50, 50), "trial"), ((90, 40, 40), " ")):
         with pytest.raises(Refused):
-            await lab.deliveries.override(lab.id, report.id, dose, reason, "Officer")
-    await lab.deliveries.override(lab.id, report.id, (90, 40, 40), "Green manure", "Officer")
-    await lab.deliveries.correct(lab.id, report.id, {"area_acre": "3"}, "Measured", "Officer")
+            await lab.revisions.override(lab.id, report.id, dose, reason, "Officer")
+    await lab.revisions.override(lab.id, report.id, (90, 40, 40), "Green manure", "Officer")
+    await lab.revisions.correct(lab.id, report.id, {"area_acre": "3"}, "Measured", "Officer")
     await bot.pushed()
     detail = await lab.deliveries.get(lab.id, report.id)
     assert tuple(detail.advice.dose.final) == (90, 40, 40) and gateway.sent[phone(1)][-1] == detail.push.text
     assert [change.reason for change in detail.changes] == ["Measured", "Green manure"]
 
     with pytest.raises(Refused, match="bad_values"):
-        await lab.deliveries.correct(lab.id, report.id, {"ph": "72"}, "Slip", "Officer")
-    await lab.deliveries.correct(lab.id, report.id, {"k": "90"}, "Read again", "Officer")
+        await lab.revisions.correct(lab.id, report.id, {"ph": "72"}, "Slip", "Officer")
+    await lab.revisions.correct(lab.id, report.id, {"k": "90"}, "Read again", "Officer")
     detail = await lab.deliveries.get(lab.id, report.id)
     assert detail.advice.dose.basis != "officer" and detail.advice.field.card.p_kg_ha == 18
     assert await lab.verdicts(await lab.upload(sample(1))) == ["duplicate"]

@@ -84,7 +84,7 @@ async def test_a_corrected_or_disowned_report_takes_its_reminders_along(bot, lab
     for chat_id in (1, 2, 3):
         await bot.link(chat_id, phone(chat_id))
         assert "I will remind you" in (await bot.say(chat_id, "report", *AGREE))[0]
-    await lab.deliveries.correct(lab.id, (await lab.reports())[1].id, {"n": 600}, "Mistyped", "Officer")
+    await lab.revisions.correct(lab.id, (await lab.reports())[1].id, {"n": 600}, "Mistyped", "Officer")
     await bot.say(3, "not me")
     await go_to(bot, days(bot)[0])
     assert [len(reminders(telegram.texts(chat_id))) for chat_id in (1, 2, 3)] == [1, 0, 0]

@@ -23,7 +23,7 @@ async def test_the_preview_is_what_goes_and_nothing_goes_before_confirming(bot, 
     assert "Murugan" not in rows[0].push.text and "Orathur" not in rows[0].push.text
 
     (refused,) = lab.preview.refused(lab.id, upload.id)
-    await lab.uploads.mend(lab.id, upload.id, refused.id, {refused.cells.index(("ph", "72")): "7.2"})
+    await lab.mending.mend(lab.id, upload.id, refused.id, {refused.cells.index(("ph", "72")): "7.2"})
     await bot.pushed()
     assert phone(3) not in gateway.sent
     await lab.confirm(upload)
@@ -39,12 +39,19 @@ async def test_a_mended_sheet_sends_only_what_is_new_and_offers_what_changed(lab
     await lab.confirm(again)
     assert [len(gateway.sent[phone(number)]) for number in (1, 2, 3)] == [2, 1, 1]
 
-    await lab.uploads.choose(lab.id, again.id, "correction")
+    await lab.mending.choose(lab.id, again.id, "correction")
     offered = (await lab.rows(again))[2]
     await lab.confirm(again)
     assert offered.earlier.field.card.k_kg_ha == 300
     assert gateway.sent[phone(2)][1:] == [offered.push.text]
     assert [each.correction for each in await lab.reports()] == [False, True, False, False]
+
+
+async def test_a_repeat_is_sent_once_the_row_that_it_repeated_is_changed(lab):
+    upload = await lab.upload(sample(1), sample(1), sample(1))
+    first = (await lab.rows(upload))[0]
+    await lab.mending.mend(lab.id, upload.id, first.id, {0: "S-9"})
+    assert await lab.verdicts(upload) == ["new", "new", "duplicate"]
 
 
 async def test_a_reused_sample_id_is_another_sample(lab):
@@ -66,7 +73,7 @@ async def test_a_layout_answer_is_remembered_for_that_kvk_alone(lab, other_lab):
     assert upload.status == "asking"
     with pytest.raises(Refused):
         await lab.uploads.confirm(lab.id, upload.id)
-    await lab.uploads.correct_layout(lab.id, upload.id, 0, {}, [(name, "kg/acre") for name in "npk"])
+    await lab.mending.correct_layout(lab.id, upload.id, 0, {}, [(name, "kg/acre") for name in "npk"])
     assert (await lab.settled(upload.id)).status == "ready"
     assert (await lab.rows(upload))[0].sample.field.card.n_kg_ha == pytest.approx(148.3, abs=0.1)
     assert (await lab.upload(*per_acre)).status == "ready"
@@ -76,8 +83,8 @@ async def test_a_layout_answer_is_remembered_for_that_kvk_alone(lab, other_lab):
 async def test_fill_shared_phones_and_discard(bot, lab):
     upload = await lab.upload(sample(1, crop=""), sample(2, phone=phone(1), village="Budalur"))
     with pytest.raises(SheetError):
-        await lab.uploads.set_fill(lab.id, upload.id, {"crop": "moonweed"})
-    await lab.uploads.set_fill(lab.id, upload.id, {"crop": "groundnut"})
+        await lab.mending.set_fill(lab.id, upload.id, {"crop": "moonweed"})
+    await lab.mending.set_fill(lab.id, upload.id, {"crop": "groundnut"})
     await lab.settled(upload.id)
     assert [row.sample.field.crop for row in await lab.rows(upload)] == ["groundnut", "rice"]
     (shared,) = (await lab.preview.totals(lab.id, upload.id)).shared_phones
@@ -92,7 +99,7 @@ async def test_mending_a_row_can_start_and_end_the_sharing_of_a_phone(lab):
     row = (await lab.rows(upload))[1]
 
     async def shared_with(number):
-        await lab.uploads.mend(lab.id, upload.id, row.id, {row.cells.index(("phone", phone(2))): number})
+        await lab.mending.mend(lab.id, upload.id, row.id, {row.cells.index(("phone", phone(2))): number})
         found = (await lab.preview.totals(lab.id, upload.id)).shared_phones
         return [(each.phone, each.samples) for each in found]
 
@@ -138,10 +145,10 @@ async def test_no_operation_reaches_another_kvk(lab, other_lab):
         lab.uploads.get(stranger, upload.id),
         lab.uploads.confirm(stranger, upload.id),
         lab.uploads.discard(stranger, upload.id),
-        lab.uploads.set_fill(stranger, upload.id, {}),
-        lab.uploads.correct_layout(stranger, upload.id, 0, {}, []),
-        lab.uploads.mend(stranger, upload.id, row.id, {}),
-        lab.uploads.choose(stranger, upload.id, "new"),
+        lab.mending.set_fill(stranger, upload.id, {}),
+        lab.mending.correct_layout(stranger, upload.id, 0, {}, []),
+        lab.mending.mend(stranger, upload.id, row.id, {}),
+        lab.mending.choose(stranger, upload.id, "new"),
         lab.preview.totals(stranger, upload.id),
         lab.preview.rows(stranger, upload.id),
         lab.preview.row(stranger, upload.id, row.id),
@@ -150,8 +157,8 @@ async def test_no_operation_reaches_another_kvk(lab, other_lab):
         lab.deliveries.get(stranger, report.id),
         lab.deliveries.retry(stranger, report_id=report.id),
         lab.deliveries.cancel(stranger, upload_id=upload.id),
-        lab.deliveries.correct(stranger, report.id, {"ph": "7"}, "why", "who"),
-        lab.deliveries.override(stranger, report.id, (1, 1, 1), "why", "who"),
+        lab.revisions.correct(stranger, report.id, {"ph": "7"}, "why", "who"),
+        lab.revisions.override(stranger, report.id, (1, 1, 1), "why", "who"),
         lab.deliveries.link_code(stranger, report.id),
         lab.farmers.of_report(stranger, report.id),
         lab.farmers.villages(stranger, upload.id),

@@ -14,11 +14,11 @@ async def test_counts_follow_corrections_to_another_village_and_upload(lab, othe
     await other_lab.send(sample(4, village="Kalur"))
     assert await counted(lab) == await counted(lab, first) == [("Kalur", 2, 2), ("Budalur", 1, 1)]
 
-    await lab.deliveries.correct(lab.id, (await lab.reports())[0].id, {"village": "KALUR"}, "A slip", "Lab")
+    await lab.revisions.correct(lab.id, (await lab.reports())[0].id, {"village": "KALUR"}, "A slip", "Lab")
     assert await counted(lab) == await counted(lab, first) == [("Kalur", 3, 3)]
 
     second = await lab.upload(sample(2, village="Kalur", n=500), sample(5, village=""))
-    await lab.uploads.choose(lab.id, second.id, "correction")
+    await lab.mending.choose(lab.id, second.id, "correction")
     await lab.confirm(second)
     assert await counted(lab) == [("Kalur", 3, 2), ("", 1, 1)]
     assert await counted(lab, first) == [("Kalur", 2, 2)]

@@ -19,7 +19,7 @@ class Choice(Struct, frozen=True):
 
 
 async def free_districts(service: "Service", kvk_id: int | None = None) -> set[str]:
-    owners = await service.reader.run(accounts.district_owners)
+    owners = await service.read(accounts.district_owners)
     return {key for key in service.knowledge.districts if owners.get(key, kvk_id) == kvk_id}
 
 

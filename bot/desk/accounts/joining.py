@@ -45,7 +45,7 @@ async def join(
     if link.staff_id:
         return await _choose_password(request, token, link, password, again)
 
-    taken = await service.reader.run(lambda connection: accounts.find(connection, username=username))
+    taken = await service.read(accounts.find, username=username)
     if errors := forms.problems(
         kvk_name=forms.name_problem(say, kvk_name),
         districts=forms.districts_problem(say, districts, await free_districts(service)),
@@ -115,9 +115,7 @@ async def _set_up_page(request: Request, errors: dict[str, str], **typed: object
 
 async def _find(request: Request, token: str) -> tokens.Link:
     service = service_of(request)
-    if link := await service.reader.run(
-        lambda connection: tokens.find_link(connection, token, service.clock())
-    ):
+    if link := await service.read(tokens.find_link, token, service.clock()):
         return link
     raise _spent(request)
 

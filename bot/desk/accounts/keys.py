@@ -16,7 +16,7 @@ router = APIRouter(prefix=PAGE)
 
 @router.get("")
 async def keys_page(request: Request, admin: Admin) -> Response:
-    keys = await admin.service.reader.run(lambda connection: tokens.keys_of(connection, admin.kvk_id))
+    keys = await admin.service.read(tokens.keys_of, admin.kvk_id)
     return render(request, "accounts/keys.html", api_keys=keys)
 
 

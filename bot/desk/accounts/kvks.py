@@ -22,7 +22,7 @@ router = APIRouter(prefix="/desk/admin")
 
 @router.get("/kvk")
 async def kvk_page(request: Request, admin: Admin) -> Response:
-    owners = await admin.service.reader.run(accounts.district_owners)
+    owners = await admin.service.read(accounts.district_owners)
     ours = [district for district, kvk_id in owners.items() if kvk_id == admin.kvk_id]
     choices = await district_choices(admin.service, admin.say, admin.kvk_id)
     return render(request, "accounts/kvk.html", choices=choices, districts=ours, errors={})
@@ -54,19 +54,17 @@ async def save_kvk(
 async def audit_page(
     request: Request, admin: Admin, before: Annotated[int | None, Query(ge=1, lt=2**63)] = None
 ) -> Response:
-    entries = await admin.service.reader.run(
-        lambda connection: audit.latest(connection, admin.kvk_id, before, ENTRIES_PER_PAGE + 1)
-    )
+    entries = await admin.service.read(audit.latest, admin.kvk_id, before, ENTRIES_PER_PAGE + 1)
     more = len(entries) > ENTRIES_PER_PAGE
     return render(request, "accounts/audit.html", entries=entries[:ENTRIES_PER_PAGE], more=more)
 
 
 @router.get("/kvks")
 async def kvks_page(request: Request, operator: Operator) -> Response:
-    owners = await operator.service.reader.run(accounts.district_owners)
+    owners = await operator.service.read(accounts.district_owners)
     kvks = [
         (kvk.name, operator.say.names("district", sorted(key for key in owners if owners[key] == kvk.id)))
-        for kvk in await operator.service.reader.run(accounts.all_kvks)
+        for kvk in await operator.service.read(accounts.all_kvks)
     ]
     return render(request, "accounts/kvks.html", kvks=kvks)
 

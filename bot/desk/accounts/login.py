@@ -44,7 +44,7 @@ async def sign_in(
 
 @router.post("/logout")
 async def sign_out(request: Request, officer: SignedIn) -> Response:
-    await officer.service.writer.run(lambda connection: tokens.close_session(connection, request.state.token))
+    await officer.service.writer.run(tokens.close_session, request.state.token)
     response = redirect(LOGIN)
     response.delete_cookie(SESSION_COOKIE, path=HOME)
     return response
@@ -55,9 +55,7 @@ async def set_language(
     request: Request, language: Annotated[Language, Form()], back: Annotated[str, Form()] = HOME
 ) -> Response:
     if officer := request.state.officer:
-        await officer.service.writer.run(
-            lambda connection: accounts.change(connection, officer.id, language=language)
-        )
+        await officer.service.writer.run(accounts.change, officer.id, language=language)
     response = redirect(_on_desk(back))
     set_cookie(request, response, LANGUAGE_COOKIE, language, YEAR_S)
     return response
@@ -102,12 +100,10 @@ async def _checked(request: Request, username: str, password: str) -> Row[Any] |
     """The account, if this is its password. An unknown username is treated just as a known one."""
     service, say = service_of(request), voice_of(request)
     address = request.client.host if request.client else ""
-    if not await service.writer.run(
-        lambda connection: tokens.take_try(connection, username, address, service.clock())
-    ):
+    if not await service.writer.run(tokens.take_try, username, address, service.clock()):
         minutes = tokens.TRY_WINDOW.seconds // 60
         raise HTTPException(429, say("Too many wrong tries. Wait {minutes} minutes.", minutes=minutes))
-    account = await service.reader.run(lambda connection: accounts.find(connection, username=username))
+    account = await service.read(accounts.find, username=username)
     stored = account.password_hash if account and not account.disabled else None
     return account if await passwords_of(request).verify(stored, password) else None
 

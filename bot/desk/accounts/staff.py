@@ -34,7 +34,7 @@ async def add(
     role: Annotated[Role, Form()] = "staff",
 ) -> Response:
     service, say = admin.service, admin.say
-    taken = await service.reader.run(lambda connection: accounts.find(connection, username=username))
+    taken = await service.read(accounts.find, username=username)
     if errors := forms.problems(
         name=forms.name_problem(say, name), username=forms.username_problem(say, username, taken=bool(taken))
     ):
@@ -112,7 +112,7 @@ def _colleague(connection: Connection, admin: Officer, staff_id: int) -> Row[Any
 
 
 async def _page(request: Request, admin: Officer, errors: dict[str, str], **typed: object) -> Response:
-    people = await admin.service.reader.run(lambda connection: accounts.of_kvk(connection, admin.kvk_id))
+    people = await admin.service.read(accounts.of_kvk, admin.kvk_id)
     return render(
         request, "accounts/staff.html", 422 if errors else 200, people=people, errors=errors, **typed
     )

@@ -1,14 +1,13 @@
 """What the working pages share: their words, their paging and their answer to a refusal."""
 
-from collections.abc import Callable, Coroutine
-from typing import Annotated, Any
+from collections.abc import AsyncIterator
+from typing import Annotated
 
 from fastapi import HTTPException, Query, Request, Response
-from fastapi.routing import APIRoute
 
 from bot.desk.pages import labels
 from bot.desk.rendering import render, voice_of
-from bot.reports.views import NotFound, Refused
+from bot.reports.views import Refused
 from bot.sheets import wording
 from bot.sheets.problems import SheetError
 from bot.wording import card, field, suitability
@@ -20,21 +19,12 @@ SETTLE_S = 2  # most sheets are read by then, and need no page of progress
 OptionalId = Annotated[int | None, Query(ge=0, lt=2**62)]
 
 
-class PageRoute(APIRoute):
-    """Another KVK's upload or report looks just like one that does not exist."""
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
-
-        async def guarded(request: Request) -> Response:
-            try:
-                return await handle(request)
-            except NotFound:
-                raise HTTPException(404) from None
-            except (Refused, SheetError) as error:
-                raise HTTPException(422, refusal(voice_of(request), error)) from None
-
-        return guarded
+async def explaining(request: Request) -> AsyncIterator[None]:
+    """Around every working page, for a refusal that it has no form to show beside."""
+    try:
+        yield
+    except (Refused, SheetError) as error:
+        raise HTTPException(422, refusal(voice_of(request), error)) from None
 
 
 def refusal(say: Voice, error: Refused | SheetError) -> str:

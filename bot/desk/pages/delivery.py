@@ -3,12 +3,12 @@
 from fastapi import APIRouter, Request, Response
 
 from bot.desk.officer import RowId, SignedIn, audit
-from bot.desk.pages.common import PAGE_ROWS, SETTLE_S, OptionalId, PageRoute, show
+from bot.desk.pages.common import PAGE_ROWS, SETTLE_S, OptionalId, show
 from bot.desk.rendering import redirect
 from bot.reports.views import Status
 from bot.wording.language import N_
 
-router = APIRouter(prefix="/desk/uploads/{upload_id}", route_class=PageRoute)
+router = APIRouter(prefix="/desk/uploads/{upload_id}")
 
 
 @router.get("/delivery")

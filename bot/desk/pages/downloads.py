@@ -12,7 +12,7 @@ from fastapi.concurrency import run_in_threadpool
 from advisory.card import PARAMETERS
 from bot.desk.officer import RowId, SignedIn, audit
 from bot.desk.pages import labels
-from bot.desk.pages.common import OptionalId, PageRoute
+from bot.desk.pages.common import OptionalId
 from bot.reports.views import Upload, UploadRow
 from bot.sheets import exports, wording
 from bot.sheets.exports import Cells
@@ -37,7 +37,7 @@ _SAMPLE_ROWS: tuple[Cells, ...] = (
      8.1, 0.25, 0.38, 165, 9, 420),
 )  # fmt: skip
 
-router = APIRouter(route_class=PageRoute)
+router = APIRouter()
 
 
 @router.get("/desk/sample.xlsx")

@@ -3,10 +3,10 @@
 from fastapi import APIRouter, Request, Response
 
 from bot.desk.officer import RowId, SignedIn
-from bot.desk.pages.common import PageRoute, show
+from bot.desk.pages.common import show
 from bot.desk.pages.reasoning import explain
 
-router = APIRouter(prefix="/desk/farmers", route_class=PageRoute)
+router = APIRouter(prefix="/desk/farmers")
 
 
 @router.get("")

@@ -10,7 +10,7 @@ from sqlalchemy import Row
 
 from advisory.training.results import Kind
 from bot.desk.officer import Admin, RowId
-from bot.desk.pages.common import PageRoute, show
+from bot.desk.pages.common import show
 from bot.desk.rendering import redirect
 from bot.sheets.files import MAX_MB, MAX_ROWS
 from bot.store import models
@@ -33,13 +33,13 @@ DENIALS = {
     "held": N_("A model cannot be deleted while it trains, is in use or waits for a rollback."),
 }
 
-router = APIRouter(route_class=PageRoute, prefix=HOME)
+router = APIRouter(prefix=HOME)
 Part = Annotated[str, Form(max_length=MAX_NAME_CHARS)]
 
 
 @router.get("")
 async def listed(request: Request, officer: Admin) -> Response:
-    read = officer.service.reader.run
+    read = officer.service.read
     return show(
         request,
         "models",
@@ -61,7 +61,7 @@ async def upload(officer: Admin, kind: Annotated[Kind, Form()], file: UploadFile
 
 @router.get("/{model_id}")
 async def one(request: Request, officer: Admin, model_id: RowId) -> Response:
-    model, say = await officer.service.reader.run(stored, officer.kvk_id, model_id), officer.say
+    model, say = await officer.service.read(stored, officer.kvk_id, model_id), officer.say
     evaluation = model.outcome and model.outcome.evaluation
     return show(
         request,
@@ -106,7 +106,7 @@ async def roll_back(officer: Admin, model_id: RowId, part: Part = "") -> Respons
 
 @router.post("/{model_id}/delete")
 async def delete(officer: Admin, model_id: RowId) -> Response:
-    model = await officer.service.reader.run(stored, officer.kvk_id, model_id)
+    model = await officer.service.read(stored, officer.kvk_id, model_id)
     audit = _audit(officer, N_("Deleted a model"), model)
     change = officer.service.workshop.delete(officer.kvk_id, model_id, audit)
     return await _answer(officer, change, HOME, officer.say("Deleted a model"))
@@ -130,7 +130,7 @@ async def _answer(officer: Admin, change: Awaitable[None], path: str, done: str)
 
 
 async def _trained(officer: Admin, model_id: int, *columns: str) -> Row[Any]:
-    row = await officer.service.reader.run(models.one, model_id, *columns)
+    row = await officer.service.read(models.one, model_id, *columns)
     if row is None or row.kvk_id != officer.kvk_id or not row.is_trained:
         raise HTTPException(404)
     return row

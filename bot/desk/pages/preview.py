@@ -6,7 +6,7 @@ from fastapi import APIRouter, Form, Query, Request, Response
 
 from bot.desk.officer import RowId, SignedIn, audit
 from bot.desk.pages import columns
-from bot.desk.pages.common import PAGE_ROWS, SETTLE_S, OptionalId, PageRoute, show, typed
+from bot.desk.pages.common import PAGE_ROWS, SETTLE_S, OptionalId, show, typed
 from bot.desk.rendering import redirect
 from bot.reports.views import Choice, Verdict
 from bot.wording.language import N_
@@ -22,7 +22,7 @@ _VERDICTS: dict[Part, tuple[Verdict, ...]] = {
     "send": ("new", "correction"),
 }
 
-router = APIRouter(prefix="/desk/uploads/{upload_id}", route_class=PageRoute)
+router = APIRouter(prefix="/desk/uploads/{upload_id}")
 
 
 @router.get("")
@@ -65,14 +65,14 @@ async def correct_columns(
 ) -> Response:
     answers = (value for name, value in (await typed(request)).items() if name.startswith("answer"))
     names, units = columns.read_answers(answers)
-    await officer.service.reports.uploads.correct_layout(officer.kvk_id, upload_id, table_index, names, units)
+    await officer.service.reports.mending.correct_layout(officer.kvk_id, upload_id, table_index, names, units)
     return redirect(f"/desk/uploads/{upload_id}")
 
 
 @router.post("/fill")
 async def fill(request: Request, officer: SignedIn, upload_id: RowId) -> Response:
     values = {name: value for name, value in (await typed(request)).items() if name in FILLABLE}
-    await officer.service.reports.uploads.set_fill(officer.kvk_id, upload_id, values)
+    await officer.service.reports.mending.set_fill(officer.kvk_id, upload_id, values)
     return redirect(f"/desk/uploads/{upload_id}")
 
 
@@ -88,7 +88,7 @@ async def mend(request: Request, officer: SignedIn, upload_id: RowId, row_id: Ro
     reports, say, form = officer.service.reports, officer.say, await typed(request)
     row = await reports.preview.row(officer.kvk_id, upload_id, row_id)
     cells = {at: form[f"cell-{at}"] for at in range(len(row.cells)) if f"cell-{at}" in form}
-    await reports.uploads.mend(officer.kvk_id, upload_id, row_id, cells)
+    await reports.mending.mend(officer.kvk_id, upload_id, row_id, cells)
     if (await reports.preview.row(officer.kvk_id, upload_id, row_id)).verdict == "refused":
         return redirect(
             f"/desk/uploads/{upload_id}/rows/{row_id}", say("The row still has a problem."), "warn"
@@ -103,7 +103,7 @@ async def choose(
     choice: Annotated[Choice, Form()],
     row_id: Annotated[int | None, Form(ge=1, lt=2**62)] = None,
 ) -> Response:
-    await officer.service.reports.uploads.choose(officer.kvk_id, upload_id, choice, row_id)
+    await officer.service.reports.mending.choose(officer.kvk_id, upload_id, choice, row_id)
     return redirect(f"/desk/uploads/{upload_id}")
 
 

@@ -9,11 +9,12 @@ from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from bot.clock import IST
 from bot.desk.officer import Officer, RowId, SignedIn
-from bot.desk.pages.common import PageRoute, show
+from bot.desk.pages.common import show
 from bot.pictures import paper, studio
 from bot.reports import rows
+from bot.reports.deliveries import link_of
 from bot.reports.routes import Addressee, ways
-from bot.reports.views import LinkCode, NotFound
+from bot.reports.views import NotFound
 from bot.store import links
 from bot.store import reports as stored
 from bot.store.tables.reports import reports
@@ -21,7 +22,7 @@ from bot.wording.language import N_, Language
 
 PAGES_PER_FILE = 100
 
-router = APIRouter(prefix="/desk", route_class=PageRoute)
+router = APIRouter(prefix="/desk")
 
 
 @router.get("/reports/{report_id}/card.pdf")
@@ -64,13 +65,10 @@ async def _print(officer: Officer, which: ColumnElement[bool], part: int, action
     codes, bot = await service.writer.run(issue), service.bot_name()
     addressees = [Addressee(kvk_id, row.recipient, row.phone) for row in found]
     routes = await service.read(ways, addressees, ())
-    knowledge = await service.read(service.kvk_knowledge.get, kvk_id)
-
-    today = now.astimezone(IST).date()
+    knowledge, today = officer.knowledge, now.astimezone(IST).date()
 
     def sheet(row: Row[Any], chosen: Language | None) -> paper.Sheet:
-        report, code = stored.report_of(row), codes[row.recipient]
-        link = LinkCode(code, bot and f"https://t.me/{bot}?start={code}", now + links.CODE_LASTS)
+        report, link = stored.report_of(row), link_of(codes[row.recipient], bot, now)
         return paper.sheet(report, stored.sample_of(row), link, chosen or report.language, knowledge, today)
 
     sheets = await run_in_threadpool(list, map(sheet, found, (way.language for way in routes)))

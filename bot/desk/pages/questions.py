@@ -6,14 +6,14 @@ from fastapi import APIRouter, Request, Response
 from sqlalchemy import Connection
 
 from bot.desk.officer import RowId, SignedIn
-from bot.desk.pages.common import PAGE_ROWS, OptionalId, PageRoute, show, typed
+from bot.desk.pages.common import PAGE_ROWS, OptionalId, show, typed
 from bot.desk.rendering import redirect
 from bot.store import questions
 from bot.wording.language import N_
 
 MAX_ANSWER_CHARS = 600  # with its heading, about ten SMS parts in Tamil or Marathi
 
-router = APIRouter(prefix="/desk/questions", route_class=PageRoute)
+router = APIRouter(prefix="/desk/questions")
 
 
 @router.get("")

@@ -8,7 +8,7 @@ from advisory.dose import officer_ceiling
 from advisory.targets import equations_for
 from bot.desk.officer import Officer, RowId, SignedIn, audit
 from bot.desk.pages import labels
-from bot.desk.pages.common import PageRoute, refusal, show, typed
+from bot.desk.pages.common import refusal, show, typed
 from bot.desk.pages.reasoning import explain
 from bot.desk.rendering import redirect
 from bot.reports.views import Refused, ReportDetail
@@ -17,7 +17,7 @@ from bot.wording.language import N_
 PATH = "/desk/farmers/reports/{report_id}"
 DOSES = {"n": "N", "p2o5": "P₂O₅", "k2o": "K₂O"}
 
-router = APIRouter(prefix=PATH, route_class=PageRoute)
+router = APIRouter(prefix=PATH)
 
 
 async def _detail(officer: Officer, report_id: int) -> ReportDetail:
@@ -64,7 +64,7 @@ async def correct(request: Request, officer: SignedIn, report_id: RowId) -> Resp
     if "sowing_month" in changed:
         changed["season"] = ""
     try:
-        await officer.service.reports.deliveries.correct(
+        await officer.service.reports.revisions.correct(
             officer.kvk_id, report_id, changed, values.get("reason", ""), officer.name
         )
     except Refused as error:
@@ -85,7 +85,7 @@ async def override(request: Request, officer: SignedIn, report_id: RowId) -> Res
     detail, values = await _detail(officer, report_id), await typed(request)
     try:
         dose = None if "restore" in values else _dose(values)
-        await officer.service.reports.deliveries.override(
+        await officer.service.reports.revisions.override(
             officer.kvk_id, report_id, dose, values.get("reason", ""), officer.name
         )
     except Refused as error:

@@ -13,7 +13,7 @@ from advisory.overrides import Overrides, Price, Scheme, applied, for_sale, is_u
 from advisory.products import Product
 from bot.clock import IST
 from bot.desk.officer import Admin, Officer, SignedIn
-from bot.desk.pages.common import PageRoute, show, typed
+from bot.desk.pages.common import show, typed
 from bot.desk.rendering import redirect
 from bot.reports.views import Refused
 from bot.sheets import cells
@@ -25,7 +25,7 @@ SCHEMES: dict[Scheme, str] = {"national": N_("National scheme"), "mpkv_six_tier"
 
 Revision = Annotated[int, Form(ge=0, lt=2**31 - 1)]
 
-router = APIRouter(prefix=PATH, route_class=PageRoute)
+router = APIRouter(prefix=PATH)
 
 
 @router.get("")

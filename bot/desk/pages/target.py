@@ -5,7 +5,7 @@ from fastapi import APIRouter, Request, Response
 from advisory.equations import Equation
 from advisory.targets import equations_for
 from bot.desk.officer import Officer, RowId, SignedIn, audit
-from bot.desk.pages.common import PageRoute, refusal, show, typed
+from bot.desk.pages.common import refusal, show, typed
 from bot.desk.pages.reports import PATH
 from bot.desk.rendering import redirect
 from bot.reports.views import Refused
@@ -13,7 +13,7 @@ from bot.sheets.headers import TARGET
 from bot.wording import field
 from bot.wording.language import N_, Voice, voice
 
-router = APIRouter(prefix=PATH + "/target", route_class=PageRoute)
+router = APIRouter(prefix=PATH + "/target")
 
 
 @router.get("")
@@ -26,7 +26,7 @@ async def aim(request: Request, officer: SignedIn, report_id: RowId) -> Response
     values = await typed(request)
     asked = None if "restore" in values else {name: values.get(name, "") for name in TARGET}
     try:
-        target = await officer.service.reports.deliveries.aim(officer.kvk_id, report_id, asked, officer.name)
+        target = await officer.service.reports.revisions.aim(officer.kvk_id, report_id, asked, officer.name)
     except Refused as error:
         return await _page(request, officer, report_id, values, refusal(officer.say, error))
     if target:

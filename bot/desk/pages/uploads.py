@@ -4,12 +4,12 @@ from fastapi import APIRouter, Request, Response
 from starlette.datastructures import UploadFile
 
 from bot.desk.officer import SignedIn
-from bot.desk.pages.common import PAGE_ROWS, OptionalId, PageRoute, refusal, show
+from bot.desk.pages.common import PAGE_ROWS, OptionalId, refusal, show
 from bot.desk.rendering import redirect
 from bot.sheets.files import MAX_MB, MAX_ROWS
 from bot.sheets.problems import SheetError
 
-router = APIRouter(route_class=PageRoute)
+router = APIRouter()
 
 
 @router.get("/desk")

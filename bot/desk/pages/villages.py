@@ -3,11 +3,11 @@
 from fastapi import APIRouter, Request, Response
 
 from bot.desk.officer import SignedIn
-from bot.desk.pages.common import PAGE_ROWS, OptionalId, PageRoute, show
+from bot.desk.pages.common import PAGE_ROWS, OptionalId, show
 from bot.reports.villages import summary
 from bot.sheets.cells import MAX_CELL_CHARS
 
-router = APIRouter(route_class=PageRoute)
+router = APIRouter()
 
 
 @router.get("/desk/villages")

@@ -10,7 +10,7 @@ from advisory.card import NPK
 from bot.desk.officer import SignedIn
 from bot.desk.pages import labels
 from bot.desk.pages.card_boxes import boxes
-from bot.desk.pages.common import PageRoute, show, typed
+from bot.desk.pages.common import show, typed
 from bot.desk.rendering import redirect
 from bot.dialog.hearing import hear
 from bot.dialog.messages import CardRead
@@ -20,7 +20,7 @@ from bot.wording.language import voice
 from bot.wording.notices import unread_card
 from bot.wording.tokens import tokenise
 
-router = APIRouter(prefix="/desk/walk-in", route_class=PageRoute)
+router = APIRouter(prefix="/desk/walk-in")
 
 
 @router.get("")

@@ -8,7 +8,7 @@ from sqlalchemy.exc import IntegrityError
 
 from bot.desk.officer import Officer, RowId, SignedIn
 from bot.desk.pages import labels
-from bot.desk.pages.common import PageRoute, show, typed
+from bot.desk.pages.common import show, typed
 from bot.desk.rendering import redirect
 from bot.dialog.hearing import Heard
 from bot.dialog.hearing.spelling import recognise
@@ -22,7 +22,7 @@ MAX_LISTED = 100
 MIN_LETTERS = 3
 MAX_LETTERS = 60
 
-router = APIRouter(prefix="/desk/questions/words", route_class=PageRoute)
+router = APIRouter(prefix="/desk/questions/words")
 
 
 @router.get("")
