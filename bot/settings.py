@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, Field, SecretStr, ValidationInfo, create_model, field_validator
+from pydantic import BeforeValidator, Field, SecretStr, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bot.channels import gateways
@@ -13,9 +13,7 @@ from bot.channels.gateway import BaseUrl, Options, PlainSecret
 if TYPE_CHECKING:
     GatewayOptions = Options
 else:
-    GatewayOptions = create_model(
-        "Options", __base__=tuple(each.options_type for each in gateways.adapters())
-    )
+    GatewayOptions = gateways.all_options()
 
 
 def _default_database_url() -> str:
