@@ -3,8 +3,10 @@
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, Field, SecretStr, ValidationInfo, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
+from sqlalchemy import make_url
+from sqlalchemy.exc import ArgumentError
 
 from bot.channels import gateways
 from bot.channels.gateway import ENV_PREFIX as ENV_PREFIX
@@ -20,6 +22,20 @@ def _default_database_url() -> str:
     return f"sqlite:///{user_data_path('bhumitra', appauthor=False) / 'bhumitra.db'}"
 
 
+def _is_database_url(url: str) -> str:
+    """Checked here, since the driver's own complaint would quote a password that it took for the host."""
+    try:
+        parsed = make_url(url)
+    except (ArgumentError, ValueError):
+        raise ValueError("write sqlite:///FILE or postgresql://USER:PASSWORD@HOST:PORT/NAME") from None
+    if parsed.get_backend_name() not in ("sqlite", "postgresql", "postgres"):
+        raise ValueError("it must start with sqlite:// or postgresql://")
+    if "@" in (parsed.host or ""):
+        raise ValueError("write an @ in the password as %40")
+    return url
+
+
+DatabaseUrl = Annotated[str, AfterValidator(_is_database_url)]
 LogLevel = Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(str.upper)]
 
 
@@ -35,7 +51,7 @@ class Settings(BaseSettings, GatewayOptions):
         hide_input_in_errors=True,
     )
 
-    database_url: str = Field(default_factory=_default_database_url, repr=False)
+    database_url: DatabaseUrl = Field(default_factory=_default_database_url, repr=False)
     telegram_token: SecretStr | None = None
     telegram_secret: PlainSecret | None = None
     telegram_api_url: BaseUrl = "https://api.telegram.org"

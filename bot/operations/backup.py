@@ -12,7 +12,7 @@ from typing import Any
 
 from alembic import command
 from sqlalchemy import URL, Connection, MetaData, NullPool, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, DatabaseError
+from sqlalchemy.exc import DatabaseError
 
 from bot.operations.copying import Refusal, copy_tables, known_revisions, revision_of
 from bot.store.database import migration_config
@@ -31,8 +31,6 @@ def sqlite_file(url: str | URL) -> Path | None:
 def connect(url: str | URL) -> Iterator[Connection]:
     """To the database as it is: unlike a server, it migrates nothing."""
     parsed = make_url(url)
-    if parsed.get_backend_name() not in ("sqlite", "postgresql", "postgres"):
-        raise ArgumentError("The database's URL must start with sqlite:// or postgresql://")
     if on_server := parsed.get_backend_name() != "sqlite":
         parsed = parsed.set(drivername="postgresql+psycopg")
     options = {"connect_timeout": CONNECT_S} if on_server else {"isolation_level": None}

@@ -10,7 +10,7 @@ from typing import Literal
 
 from dotenv import dotenv_values
 from msgspec import Struct
-from sqlalchemy import Connection, make_url
+from sqlalchemy import Connection, make_url, select
 from sqlalchemy.exc import SQLAlchemyError
 from telegram import Bot, WebhookInfo
 from telegram.error import InvalidToken, TelegramError
@@ -147,11 +147,15 @@ def _content(connection: Connection, name: str, now: datetime) -> Iterator[Findi
         yield Finding("note", "database", f"{name} is not migrated yet. `bhumitra serve` does that.")
     else:
         yield Finding("ok", "database", f"{name} answers, and is migrated.")
-        waiting, longest_s = backlog(connection, outbox, now)
-        if longest_s > STUCK_AFTER.total_seconds():
-            advice = "Check that the server runs; its log says why sends fail."
-            yield Finding(
-                "FAULT", "outbox", f"Unsent: {waiting}, one for {longest_s // 60:.0f} minutes. {advice}"
-            )
-        else:
-            yield Finding("ok", "outbox", f"Unsent: {waiting}, and none is stuck.")
+        yield _outbox(connection, now)
+
+
+def _outbox(connection: Connection, now: datetime) -> Finding:
+    waiting, longest_s = backlog(connection, outbox, now)
+    if longest_s <= STUCK_AFTER.total_seconds():
+        return Finding("ok", "outbox", f"Unsent: {waiting}, and none is stuck.")
+    # The log is silent about a reply that the day's budget holds back.
+    oldest = select(outbox.c.reason).where(outbox.c.due_at.is_not(None)).order_by(outbox.c.id).limit(1)
+    reason = connection.scalar(oldest)
+    advice = f"Its last try: {reason.rstrip('.')}." if reason else "Check that the server runs."
+    return Finding("FAULT", "outbox", f"Unsent: {waiting}, one for {longest_s // 60:.0f} minutes. {advice}")

@@ -7,13 +7,16 @@ import re
 from contextlib import suppress
 
 import aiohttp
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
+from pydantic import ValidationError
 
 from bot.logs import JsonFormatter
 from bot.operations.doctor import examine
 from bot.settings import Settings
-from tests.reports.lab import sample
+from tests.reports.lab import phone, sample
 from tests.service.fake_telegram import TOKEN, Refusal
+from tests.service.fake_vendors import FakeVendors, android_event
 from tests.service.harness import PHONE, RICE, until
 
 
@@ -100,6 +103,28 @@ async def test_the_doctor_names_each_fault(harness, telegram, gateway, tmp_path,
     await gateway.start()
     assert found.keys() == {"webhook", "gateway", "outbox"}
     assert "SSL error" in found["webhook"] and ": 7." in found["webhook"]
+
+
+async def test_the_doctor_says_when_the_budget_holds_a_reply(harness):
+    vendors = FakeVendors()
+    await vendors.start()
+    await harness.start(**vendors.android_settings, sms_daily_parts=1, telegram_token=None)
+    for number in (1, 2):
+        await android_event(harness, "sms:received", sender=phone(number), message="English")
+    await harness.later(minutes=11)
+    findings = await examine(harness.service.settings, harness.clock())
+    await vendors.stop()
+    assert ["budget is spent" in each.text for each in findings if each.verdict == "FAULT"] == [True]
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["postgresql://u:my@hush@127.0.0.1/x", "postgresql://u:hush/x", "mysql://u:hush@127.0.0.1/x", "hush"],
+)
+def test_a_malformed_database_url_is_refused_and_not_quoted(url):
+    with pytest.raises(ValidationError, match="database_url") as refused:
+        Settings(_env_file=None, database_url=url)
+    assert "hush" not in str(refused.value)
 
 
 async def test_the_doctor_fails_on_a_fault_and_shows_no_secret(harness, spawn, telegram):
