@@ -233,6 +233,25 @@ async def test_a_changed_row_waits_for_a_choice(admin, sent):
     assert "Nothing was sent" in (await admin.submit("/desk/uploads/2/discard")).text
 
 
+async def test_a_sheet_sent_before_is_asked_again_for_what_it_lacks(admin, sent):
+    page = await upload(admin, SHEET.replace("Thanjavur", ""))
+    assert "Missing in the sheet: District" in page.text and "Thanjavur → <b>-</b>" in page.text
+    assert "Repeats" in (await admin.submit("/desk/uploads/2/fill", district="thanjavur")).text
+
+
+async def test_a_mended_row_says_what_it_still_needs(admin, sent):
+    await admin.submit("/desk/uploads/1/rows/2", **{"cell-9": "7.8"})
+    assert "will ask the farmer for: Crop, Area" in (await admin.get("/desk/uploads/1")).text
+    assert "are not confirmed" in (await admin.get("/desk/uploads/1/delivery")).text
+
+
+async def test_answered_units_stay_in_sight(admin):
+    await upload(admin, "ph,p\n78,20\n")
+    await admin.submit("/desk/uploads/1/columns/0", answer="unit:p:kg_acre", answer2="unit:p:P2O5")
+    assert "p, P2O5 kg/acre" in (await admin.get("/desk/uploads/1/rows/1")).text
+    assert re.search('notice warn".*Your earlier answers', (await upload(admin, "ph,p\n7,20\n")).text)
+
+
 async def test_a_waiting_message_is_cancelled_and_queued_again(bot, admin):
     bot.clock.advance(hours=-4)  # before 08:00
     await upload(admin)

@@ -35,10 +35,15 @@ def forms(say: Voice, layout: Layout) -> Iterator[ColumnForm]:
 
 def brief(say: Voice, column: Column) -> str:
     """The header, with the unit that it is read in."""
-    units = labels.units(say, column.name)
-    unit = dict(units).get(column.unit or "", say("{unit} (assumed)", unit=units[0][1])) if units else ""
-    notes = " ".join(filter(None, (say.name("oxide", column.name) if column.oxide else "", unit)))
-    return f"{column.header}: {notes}" if notes else column.header
+    return ": ".join(filter(None, (column.header, read_in(say, column))))
+
+
+def read_in(say: Voice, column: Column) -> str:
+    """Such as "P2O5 kg/acre". Empty for a column that has no unit."""
+    if column.role != "value" or not (units := labels.units(say, column.name)):
+        return ""
+    unit = dict(units).get(column.unit or "", say("{unit} (assumed)", unit=units[0][1]))
+    return f"{say.name('oxide', column.name)} {unit}" if column.oxide else unit
 
 
 def options(say: Voice, query: Problem, layout: Layout) -> Options:

@@ -43,9 +43,10 @@ async def preview(
         for part, size in ({only: PAGE_ROWS} if only else sizes).items()
     }
     if only:
-        return show(request, "rows", upload=upload, only=only, page=pages[only])
+        return show(request, "rows", upload=upload, only=only, page=pages[only], columns=columns)
     totals = await reports.preview.totals(kvk_id, upload_id)
-    gaps = [{gap.name for gap in row.sample.gaps if gap.cause == "missing"} for row in pages["send"].items]
+    shown = (*pages["send"].items, *pages["changed"].items)  # a row may differ only in what the sheet lacks
+    gaps = [{gap.name for gap in row.sample.gaps if gap.cause == "missing"} for row in shown]
     return show(
         request,
         "preview",
@@ -80,7 +81,8 @@ async def fill(request: Request, officer: SignedIn, upload_id: RowId) -> Respons
 async def whole_row(request: Request, officer: SignedIn, upload_id: RowId, row_id: RowId) -> Response:
     reports = officer.service.reports
     row = await reports.preview.row(officer.kvk_id, upload_id, row_id)
-    return show(request, "row", upload=await reports.uploads.get(officer.kvk_id, upload_id), row=row)
+    upload = await reports.uploads.get(officer.kvk_id, upload_id)
+    return show(request, "row", upload=upload, row=row, columns=columns)
 
 
 @router.post("/rows/{row_id}")
