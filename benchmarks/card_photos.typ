@@ -82,7 +82,7 @@
   )
 }
 
-// Held out from tuning: a slip whose rows come in three groups, with the rating before the value and doses below.
+// A slip whose rows come in three groups, with the rating before the value and doses below.
 #if card.layout == "slip" {
   set page(width: 430pt, fill: rgb("#f7e6ea"))
   box(width: 100%, stroke: 1.5pt, inset: 8pt, align(center, text(15pt, strong(card.head.first()))))
@@ -96,4 +96,17 @@
     )
   }
   grid(columns: (1fr,) * 3, row-gutter: 6pt, [Urea], [SSP], [MOP], [87 kg], [125 kg], [33.5 kg])
+}
+
+// Held out from tuning: tiles that run across the page, each with its label above its value and its range.
+#if card.layout == "tiles" {
+  set page(width: 560pt)
+  block(width: 100%, fill: rgb("#2d6a3e"), inset: 9pt, text(15pt, fill: white, strong(card.head.first())))
+  grid(columns: (1fr, 1fr), row-gutter: 7pt, ..details.map(pair => pair.join(": ")))
+  grid(
+    columns: (1fr,) * 3, gutter: 8pt,
+    ..card.rows.map(row => block(width: 100%, fill: rgb("#f1efe2"), radius: 5pt, inset: 8pt, stack(
+      spacing: 8pt, row.label, [#text(13pt, strong(row.value)) #row.unit], text(9pt)[#row.rating #h(1fr) #row.normal],
+    ))),
+  )
 }

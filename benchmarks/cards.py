@@ -10,9 +10,7 @@ from advisory.units import UNITS, Reading
 from benchmarks.card_photos import LANGUAGES, Printed, photographed, printed
 from bot.cards.worker import read
 
-TUNED_ON = ("ruled", "report", "wide", "halves")
-SMALL_PRINT = ("advice",)  # tuned on too
-HELD_OUT = ("slip",)
+FOUR_LAYOUTS = ("ruled", "report", "wide", "halves")
 
 
 def measure(
@@ -53,9 +51,10 @@ def _is_exact(reading: Reading, card: Printed) -> bool:
 
 
 if __name__ == "__main__":
-    measure("Four layouts", 60, TUNED_ON)
-    measure("Small print", 18, SMALL_PRINT)
-    measure("Small print, half the blur and noise", 18, SMALL_PRINT, harshness=0.5)
-    measure("Held-out layout", 18, HELD_OUT)
-    measure("Devanagari digits", 18, TUNED_ON, ["mr"], "devanagari")
-    measure("Tamil digits", 6, TUNED_ON, ["ta"], "tamil")
+    measure("Held-out layout", 18, ["tiles"])  # the reader is tuned on all the others
+    measure("Four layouts", 60, FOUR_LAYOUTS)
+    measure("Rows in groups", 18, ["slip"])
+    measure("Small print", 18, ["advice"])
+    measure("Small print, half the blur and noise", 18, ["advice"], harshness=0.5)
+    measure("Devanagari digits", 18, FOUR_LAYOUTS, ["mr"], "devanagari")
+    measure("Tamil digits", 6, FOUR_LAYOUTS, ["ta"], "tamil")

@@ -53,6 +53,10 @@ def leading_number(text: str) -> str | None:
     return _DECIMAL_COMMA.sub(".", found[1]) if found else None
 
 
+def is_legible_word(cell: Cell) -> bool:
+    return cell.score >= LEGIBLE and bool(regex.search(r"\p{L}{4}", cell.text))
+
+
 def in_rows(cells: Sequence[Cell]) -> list[Row]:
     rows: list[list[Cell]] = []
     reach = _SAME_ROW * median([cell.height for cell in cells] or [0])

@@ -2,18 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
 from itertools import combinations, pairwise
 
 import regex
 from msgspec.structs import replace
 
 from advisory.card import NPK, PARAMETERS, Parameter
-from advisory.tables import read_table
-from advisory.units import UNITS, Plausible, Reading
-from bot.cards.cells import LEGIBLE, Cell, Row, in_columns, in_rows
+from advisory.units import UNITS, Reading
+from bot.cards.cells import LEGIBLE, Cell, Row, in_columns, in_rows, is_legible_word
 from bot.cards.labels import Entries, Entry, by_labels, count_values, label_text, parameter_in, split_inline
-from bot.cards.order import by_order, serial_of
+from bot.cards.order import by_order, plausible, serial_of
 from bot.cards.panels import Panel, panel_of, panels_of
 from bot.dialog.hearing import Heard
 from bot.dialog.hearing.values import take_pasted_card
@@ -73,7 +71,7 @@ def _in_order(cells: Row, numbers: Row, tables: Sequence[Panel], serials: set[Ce
 
 def _unnamed(table: Panel) -> list[Cell]:
     """A number beside legible words that are no label of ours is something else, such as a survey number."""
-    rows = (row for row in in_rows(list(table.cells)) if not any(map(_is_legible_word, row)))
+    rows = (row for row in in_rows(list(table.cells)) if not any(map(is_legible_word, row)))
     return [cell for row in rows for cell in row if cell in table.values]
 
 
@@ -89,10 +87,6 @@ def _figures(cells: Sequence[Cell]) -> list[bool]:
         for at, word in enumerate(cell.text.split())
         if (found := _FIGURE.search(word)) and (cell.score >= LEGIBLE or at == found.start() == 0)
     ]
-
-
-def _is_legible_word(cell: Cell) -> bool:
-    return cell.score >= LEGIBLE and bool(regex.search(r"\p{L}{4}", cell.text))
 
 
 def _may_be_a_value(cell: Cell) -> bool:
@@ -134,13 +128,8 @@ def _reading(name: Parameter, entry: Entry) -> Reading | None:
     return reading if reading.unit in UNITS[name] else replace(reading, unit=None)
 
 
-@cache
-def _likely_highs() -> dict[Parameter, float]:
-    return {row.parameter: row.likely_high for row in read_table("plausible", Plausible)}
-
-
 def _lacks_a_point(reading: Reading, number: str) -> bool:
     """As "046" does, and a pH of 82."""
     in_our_unit = reading.value * (UNITS[reading.parameter].get(reading.unit, 1) if reading.unit else 1)
-    is_high = in_our_unit > _likely_highs()[reading.parameter]
+    is_high = in_our_unit > plausible()[reading.parameter].likely_high
     return "." not in number and (is_high or (number.startswith("0") and len(number) > 1))

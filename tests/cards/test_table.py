@@ -172,3 +172,22 @@ def test_a_number_that_has_come_apart_is_left_out(text):
 @pytest.mark.parametrize("text", ["32", ": 32", "32 ppm", "32 (10-20)", "32 > 10", "32.0 ppm"])
 def test_a_number_may_have_its_unit_or_range_after_it(text):
     assert values([*RESULTS, ["Sulphur", text]])["s"] == 32
+
+
+AROUND = [[], [["?", "3.83"]], [["?", "3.83"], ["?", "?"]], [["87 kg", "33.5 kg"], ["Urea", "MOP"]]]
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(
+    headings=st.sets(st.sampled_from([3, 6, 7])),
+    blanks=st.sets(st.integers(1, 11), max_size=2),
+    lost_units=st.sets(st.integers(1, 11), max_size=5),
+    above=st.sampled_from(AROUND),
+    below=st.sampled_from(AROUND),
+)
+def test_illegible_headings_and_stray_numbers_never_shift_a_value(headings, blanks, lost_units, above, below):
+    rows = []
+    for at, (text, unit) in enumerate(zip(VALUES, UNITS, strict=True)):
+        rows += [["?"]] * (at in headings)
+        rows.append(["?", text * (at not in blanks), unit * (at not in lost_units)])
+    assert values([*above, *rows, *reversed(below)]).items() <= EXPECTED.items()
