@@ -55,6 +55,8 @@ def back_up(url: str, file: Path) -> int:
     """Returns the number of rows. An earlier backup of that name stays until this one is on disk."""
     if file.exists() and file.stat().st_size and not _looks_like_backup(file):
         raise Refusal(f"{file} exists and is not a backup. Choose another name.")
+    if not file.parent.is_dir():
+        raise Refusal(f"There is no folder {file.parent}.")
     with TemporaryDirectory(prefix=".bhumitra-", dir=file.parent) as folder:
         plain, packed = Path(folder, "plain"), Path(folder, "packed")
         with snapshot(url) as source, _scratch(plain) as copy:

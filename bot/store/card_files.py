@@ -25,9 +25,8 @@ def admit(connection: Connection, contact_id: int, file_id: str, now: datetime) 
     if sum(recent) >= MAX_WAITING or len(recent) >= MAX_IN_AN_HOUR:
         return "dropped" if any(recent) else "refused", 0
     row = card_files.insert().values(contact_id=contact_id, file_id=file_id, created_at=now)
-    return "joined" if any(recent) else "first", connection.execute(
-        row.returning(card_files.c.id)
-    ).scalar_one()
+    row_id = connection.execute(row.returning(card_files.c.id)).scalar_one()
+    return "joined" if any(recent) else "first", row_id
 
 
 def finish(connection: Connection, row_ids: Collection[int]) -> bool:

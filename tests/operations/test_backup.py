@@ -186,3 +186,8 @@ async def test_the_commands_say_what_happened(bot, spawn, file):
     process = await spawn("restore", file)
     assert (await process.communicate())[1].endswith(b"then restore. Nothing was restored.\n")
     assert process.returncode == 1
+
+
+def test_a_backup_into_a_missing_folder_names_that_folder(database_url, tmp_path):
+    with pytest.raises(Refusal, match=r"no folder .*backups\.$"):
+        back_up(database_url, tmp_path / "backups" / "today.gz")
