@@ -218,6 +218,16 @@ async def test_refused_rows_keep_the_units_that_they_were_read_in(bot, admin, ti
     assert field.area_acre == pytest.approx(4.942, 0.001)
 
 
+async def test_a_row_with_a_stray_comma_does_not_come_back_shifted(bot, admin):
+    await upload(admin, "ph,ec,oc\n7,2,0.3,0.5\n78,0.3,0.5\n")
+    assert "7, 2, 0.3, 0.5" in str(
+        [each.value for each in cells(await admin.get("/desk/uploads/1/refused.xlsx"))]
+    )
+    assert [field.card.measured() for field in await mended_offline(bot, admin)] == [
+        {"ph": 7.8, "ec": 0.3, "oc": 0.5}
+    ]
+
+
 async def test_refused_records_keep_each_value_under_its_name(bot, admin):
     records = [{"ph": 78, "n": 200, "k": 300}, {"ph": 78, "k": 400, "n": 250, "p": 18}]
     await bot.service.reports.uploads.create(1, "API", records)

@@ -94,7 +94,10 @@ def _to_mend(say: Voice, upload: Upload, rows: Iterable[UploadRow]) -> Iterator[
             lines = ((row, [dict(row.cells).get(name, "") for name in headers]) for row in records)
         yield [say("What to mend"), *headers]
         for row, texts in lines:
-            yield [" ".join(wording.located(sheets, each) for each in row.sample.errors), *texts]
+            causes = " ".join(wording.located(sheets, each) for each in row.sample.errors)
+            shifted = len(texts) > len(headers) and any(texts[len(headers) :])
+            # A workbook has no stray commas to refuse, so shifted values must not stand under the headers.
+            yield [f"{causes} {', '.join(texts)}"] if shifted else [causes, *texts]
 
 
 async def _file(name: str, write: Callable[[BinaryIO], None]) -> Response:
