@@ -27,14 +27,15 @@ def absorb(heard: Heard, scene: Scene, asked: str) -> tuple[Draft | None, list[s
     say, draft = scene.say, scene.draft
     if heard.uncovered:
         return None, [notices.not_covered(say, heard.uncovered)]
-    facts, readings, loose = dict(heard.facts), list(heard.readings.values()), heard.numbers
+    facts = _kind_of_crop(heard, scene) | heard.facts
+    readings, loose = list(heard.readings.values()), heard.numbers
     if asked == "card" and not readings and (readings := in_card_order(loose)):
         loose = []
-    notes = _troubles(heard, say)
+    doubt = _doubt(heard)
+    notes = _troubles(heard, doubt[0] if doubt else None, say)
     if "area_acre" in facts and not is_plot(facts["area_acre"]):
         del facts["area_acre"]
         notes.append(notices.bad_area(say))
-    doubt = _doubt(heard)
     if not (facts or readings or doubt or heard.day or heard.have or heard.lacking):
         return None, notes
     if loose and (readings or "area_acre" not in facts) and not heard.is_a_story:
@@ -72,6 +73,16 @@ def absorb(heard: Heard, scene: Scene, asked: str) -> tuple[Draft | None, list[s
     return draft.but(doubt=doubt, unsure=unsure), notes
 
 
+def _kind_of_crop(heard: Heard, scene: Scene) -> dict[str, Any]:
+    """A common word counts where the crop has a dose for it: in "big onions", but not "a big rice field"."""
+    rows = [row for row in scene.knowledge.doses.rows.values() if row.crop == heard.facts.get("crop")]
+    return {
+        kind: key
+        for kind, key in heard.qualifiers
+        if kind == "variety" and any(key in row.variety for row in rows)
+    }
+
+
 def _with_facts(draft: Draft, facts: dict[str, Any], asked: str) -> Draft:
     if district := facts.pop("district", None):
         draft = draft.knowing(district=district) if asked == "district" else moved_to(draft, district)
@@ -83,18 +94,18 @@ def _with_facts(draft: Draft, facts: dict[str, Any], asked: str) -> Draft:
 
 
 def _doubt(heard: Heard) -> tuple[str, tuple[str, ...]] | None:
-    for name in CONFIRMED_KINDS:
+    for name in (*CONFIRMED_KINDS, "establishment"):  # "direct seeded" may be wet or dry
         if keys := heard.rivals.get(name) or [guess.key for guess in heard.guesses if guess.kind == name]:
             return name, tuple(keys[:3])
     return None
 
 
-def _troubles(heard: Heard, say: Voice) -> list[str]:
+def _troubles(heard: Heard, doubted: str | None, say: Voice) -> list[str]:
     if heard.bad_number:
         return [notices.bad_number(say, heard.bad_number)]
     if heard.local_measure:
         return [say("That land measure differs from place to place. Please give acres or cents.")]
-    if heard.rivals.keys() - {*CONFIRMED_KINDS}:
+    if heard.rivals.keys() - {*CONFIRMED_KINDS, doubted}:
         return [say("You gave two answers for one thing, so I took neither.")]
     return []
 

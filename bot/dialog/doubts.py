@@ -2,6 +2,7 @@
 
 from bot.dialog.changes import growing, moved_to
 from bot.dialog.screen import Choice, Scene, Screen
+from bot.dialog.state import Draft
 from bot.wording import field as wording
 from bot.wording.language import sentence
 
@@ -10,7 +11,7 @@ def which_meant(scene: Scene) -> Screen:
     """A name that was spelt only nearly, or two names where one is wanted."""
     assert scene.draft.doubt is not None
     say, (name, keys), draft = scene.say, scene.draft.doubt, scene.draft.but(doubt=None)
-    meant = [growing(draft, key) if name == "crop" else moved_to(draft, key) for key in keys]
+    meant = [_taking(draft, name, key) for key in keys]
     if len(keys) == 1:
         text = say("Do you mean {name}?", name=say.name(name, keys[0]))
         choices = [Choice("yes", say("Yes"), meant[0])]
@@ -19,10 +20,16 @@ def which_meant(scene: Scene) -> Screen:
         choices = [
             Choice(key, sentence(say.name(name, key)), then) for key, then in zip(keys, meant, strict=True)
         ]
-    neither = (draft.knowing(crop=None).but(advised=False) if name == "crop" else draft).but(
-        in_one_line=False
-    )
+    neither = draft.but(in_one_line=False)
+    if name == "crop":
+        neither = neither.knowing(crop=None).but(advised=False)
     return Screen(name=name, text=text, choices=[*choices, Choice("no", say("No"), neither)], skip=neither)
+
+
+def _taking(draft: Draft, name: str, key: str) -> Draft:
+    if name == "crop":
+        return growing(draft, key)
+    return moved_to(draft, key) if name == "district" else draft.knowing(**{name: key})
 
 
 def understood(scene: Scene) -> Screen:

@@ -22,6 +22,7 @@ class KvkFinder:
         self._knowledge = knowledge
 
     def find(self, conversation: Conversation, district: str, report_id: int | None) -> Kvk | None:
+        named: tuple[int, str] | None
         if kvk_id := reports.origin(self._connection, conversation, report_id).kvk_id:
             named = self._connection.execute(_BY_ID, {"kvk_id": kvk_id}).tuples().first()
         else:

@@ -79,7 +79,7 @@ def voice(language: Language, domain: str = "messages") -> Voice:
 
 @lru_cache(maxsize=20_000)
 def _number(value: float, locale: Locale) -> str:
-    return _INDIAN_GROUPING.apply(value, locale)
+    return str(_INDIAN_GROUPING.apply(value, locale))
 
 
 @lru_cache(maxsize=5_000)

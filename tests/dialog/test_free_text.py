@@ -13,7 +13,7 @@ from advisory.units import Reading
 from benchmarks.messages import score
 from bot.dialog.hearing import hear
 from bot.dialog.messages import Attachment, CardRead, NotUnderstood, SetStopped
-from bot.wording.language import LOCALES, Term, word_list
+from bot.wording.language import LOCALES, Term, voice, word_list
 from tests.dialog.farmer import ONE_LINE, Farmer
 
 
@@ -201,3 +201,45 @@ def test_unseen_messages_get_a_fitting_route_and_store_nothing_wrong(knowledge):
     misrouted, misread = map(len, misses)
     assert misrouted <= count * 0.1
     assert misread == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "value"),
+    [
+        ("பெரிய வெங்காயம் திண்டுக்கல்", "variety", "big"),
+        ("பெரிய வெங்காயத்துக்கு என்ன உரம்", "variety", "big"),
+        ("what do I buy for big onions", "variety", "big"),
+        ("मोठ्या कांद्याला खत किती", "variety", "big"),
+        ("வீரிய மக்காச்சோளம் சேலம்", "variety", "hybrid"),
+        ("நாட்டு பருத்தி", "variety", "desi"),
+        ("I have a big rice field", "variety", None),
+        ("சின்ன வயல், நெல்", "variety", None),
+        ("கட்டைக் கரும்புக்கு உரம்", "ratoon", True),
+        ("குறுகிய கால நெல்", "duration", "short"),
+    ],
+)
+def test_a_word_before_the_crop_says_what_kind_it_is(farmer, text, name, value):
+    field = farmer().send(text).state.draft.field
+    assert field.crop and getattr(field, name) == value
+
+
+@pytest.mark.parametrize("language", LOCALES)
+def test_each_kind_of_crop_is_understood_as_we_write_it(language):
+    for term in word_list(language):
+        if term.kind in ("variety", "duration", "establishment", "water", "straw"):
+            assert hear(voice(language).name(*term), "menu").facts[term.kind] == term.key
+
+
+@pytest.mark.parametrize("words", ["direct seeded rice", "நேரடி விதைப்பு நெல்", "पेरभात"])
+def test_direct_seeding_is_asked_about_and_not_taken_for_transplanting(farmer, words):
+    talk = farmer().send(f"{words} thanjavur samba irrigated 2 acre")
+    assert talk.advice is None and talk.state.choices == ("wet_seeded", "dry_seeded", "no")
+    assert talk.pick("wet_seeded").advice.field.establishment == "wet_seeded"
+
+
+@pytest.mark.parametrize(
+    "text", ["what should I buy for my cotton", "பருத்திக்கு என்ன போடலாம்", "कापसासाठी काय विकत घेऊ"]
+)
+def test_what_to_buy_for_a_crop_is_not_which_crop_to_grow(farmer, text):
+    draft = farmer().send(text).state.draft
+    assert (draft.goal, draft.field.crop) == ("plan", "cotton")

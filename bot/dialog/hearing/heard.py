@@ -24,6 +24,7 @@ class Heard(Struct):
     # What must be asked about, or said, before it is used.
     numbers: list[Reading] = field(default_factory=list)  # with no label, so their parameter means nothing
     guesses: list[Term] = field(default_factory=list)  # a crop or district that is spelt only nearly
+    qualifiers: list[Term] = field(default_factory=list)  # a common word before a crop, as in "big onions"
     rivals: dict[str, list[Any]] = field(default_factory=dict)  # two answers for one thing
     is_bare_number: bool = True  # no unknown word beside it, such as a unit that we do not know
     uncovered: Term | None = None

@@ -27,6 +27,8 @@ def take_words(tokens: Sequence[Token], heard: Heard, asked: str) -> None:
         if not _is_denied(before, token, after):
             for kind, key in facts:
                 heard.learn(kind, _value(kind, key))
+            if after.key("crop") and not (facts or after.after_pause):
+                heard.qualifiers += token.answers
             for term in token.terms or (token.answers if asked == "crop" else ()):
                 if term.kind in ("other_crop", "other_place"):
                     heard.uncovered = term
