@@ -18,7 +18,8 @@ from bot.wording.language import Voice
 from bot.wording.season import bad_date
 
 _A_WHOLE_FIELD = {"crop", "district", "area_acre", "water"}
-_CONFIRMED = ("district", "crop", "water", "soil_type", "area_acre")
+HOW_GROWN = ("water", "variety", "duration", "establishment", "ratoon")
+_CONFIRMED = ("district", "crop", *HOW_GROWN, "soil_type", "area_acre")
 _NOTED = ("district", "crop", "sowing_month", "water", "soil_type", "area_acre")
 
 
@@ -36,7 +37,12 @@ def absorb(heard: Heard, scene: Scene, asked: str) -> tuple[Draft | None, list[s
     if "area_acre" in facts and not is_plot(facts["area_acre"]):
         del facts["area_acre"]
         notes.append(notices.bad_area(say))
-    if not (facts or readings or doubt or heard.day or heard.have or heard.lacking):
+    reopened = [
+        name
+        for name, value in heard.denied
+        if name not in facts and getattr(draft.field, name) in (value, None)
+    ]
+    if not (facts or readings or doubt or reopened or heard.day or heard.have or heard.lacking):
         return None, notes
     if loose and (readings or "area_acre" not in facts) and not heard.is_a_story:
         notes.append(say("I left out {value}: I could not tell what it stands for.", value=loose[0].value))
@@ -65,9 +71,11 @@ def absorb(heard: Heard, scene: Scene, asked: str) -> tuple[Draft | None, list[s
         draft, notes = (dated, notes) if dated else (draft, [*notes, bad_date(say)])
     if draft.report_id and draft.field.district:  # the lab has named the district for them
         whole = {*heard.facts, "district"} >= _A_WHOLE_FIELD
-    if whole or notes:
-        # With part of the message not understood, we ask for the rest rather than assume it.
-        draft = draft.but(in_one_line=not notes)
+    if reopened:
+        draft = draft.knowing(**dict.fromkeys(reopened))
+    if whole or notes or reopened:
+        # With part of the message denied or not understood, we ask for the rest rather than assume it.
+        draft = draft.but(in_one_line=not (notes or reopened))
     if asked in _NOTED and getattr(draft.field, asked) is None and not (draft.in_one_line or unsure):
         notes += _noted(heard, draft, say)
     return draft.but(doubt=doubt, unsure=unsure), notes
@@ -105,6 +113,8 @@ def _troubles(heard: Heard, doubted: str | None, say: Voice) -> list[str]:
         return [notices.bad_number(say, heard.bad_number)]
     if heard.local_measure:
         return [say("That land measure differs from place to place. Please give acres or cents.")]
+    if heard.ratings_alone and not heard.readings:
+        return [say("I need the numbers on the card, not only low or high.")]
     if heard.rivals.keys() - {*CONFIRMED_KINDS, doubted}:
         return [say("You gave two answers for one thing, so I took neither.")]
     return []

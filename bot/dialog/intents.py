@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from advisory.card import NPK
 from bot.dialog import explanations
-from bot.dialog.absorb import absorb
+from bot.dialog.absorb import HOW_GROWN, absorb
 from bot.dialog.card_questions import without_card
 from bot.dialog.hearing import Heard
 from bot.dialog.hearing.spelling import CONFIRMED_KINDS
@@ -19,7 +19,7 @@ def respond(heard: Heard, scene: Scene, asked: str) -> Move | None:
         heard.intents.add("what_now")
     _drop_what_is_beside_the_point(heard)
     if aside := _aside(heard, scene, asked):
-        return Move(notes=aside)
+        return Move(_perhaps_corrected(heard, scene, asked), aside)
     changed, notes = absorb(heard, scene, asked)
     if changed is None and heard.uncovered:
         return Move(notes=notes)
@@ -27,6 +27,15 @@ def respond(heard: Heard, scene: Scene, asked: str) -> Move | None:
     if "sample" in heard.intents and not heard.readings:
         notes.append(notices.how_to_sample(scene.say))
     return Move(changed, notes) if changed or notes else None
+
+
+def _perhaps_corrected(heard: Heard, scene: Scene, asked: str) -> Draft | None:
+    """ "My seed is hybrid" sounds like a question about seed, but it may mend what a plan assumed."""
+    field, said = scene.draft.field, heard.facts
+    if not scene.draft.advised or said.get("crop", field.crop) != field.crop:
+        return None
+    news = {name: said[name] for name in HOW_GROWN if name in said and getattr(field, name) is None}
+    return absorb(Heard(facts=news, denied=heard.denied, is_a_story=True), scene, asked)[0]
 
 
 def _drop_what_is_beside_the_point(heard: Heard) -> None:

@@ -33,6 +33,7 @@ from tests.dialog.farmer import ONE_LINE, Farmer
         ("plot b 2 acre onion nashik", "nashik", "onion", 2),
         ("not cotton, soybean", None, "soybean", None),
         ("पुण्यात भुईमुगाला सव्वा दोन एकर", "pune", "groundnut", None),
+        ("நெல் ஒண்ணே கால் ஏக்கர்", None, "rice", 1.25),
         ("2-3 acres of rice", None, "rice", None),
         ("rice 2 or 3 acres", None, "rice", None),
         ("I sent 5 messages", None, None, None),
@@ -243,3 +244,40 @@ def test_direct_seeding_is_asked_about_and_not_taken_for_transplanting(farmer, w
 def test_what_to_buy_for_a_crop_is_not_which_crop_to_grow(farmer, text):
     draft = farmer().send(text).state.draft
     assert (draft.goal, draft.field.crop) == ("plan", "cotton")
+
+
+MAIZE = "maize salem irrigated 1 acre"
+
+
+@pytest.mark.parametrize(
+    "text", ["it is hybrid", "no it is hybrid", "my seed is hybrid", "என் விதை ஹைப்ரிட்", "hybrid seed price"]
+)
+def test_a_farmer_can_mend_an_assumption_in_their_own_words(farmer, text):
+    talk = farmer().send(MAIZE, text)
+    if talk.screen.name == "understood":
+        talk.pick("yes")
+    assert talk.advice.dose.final[0] == 250
+
+
+@pytest.mark.parametrize(
+    "text", ["it is not a hybrid", "I don't use hybrid", "hybrid no", "ஹைப்ரிட் விதை இல்லை", "संकरित बियाणे नाही"]
+)
+def test_what_is_denied_is_forgotten_and_asked_again(farmer, text):
+    talk = farmer().send(f"{MAIZE} july hybrid", text)
+    assert talk.state.draft.field.variety is None and talk.screen.name == "variety"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cotton akola rainfed 2 acre non bt",
+        "cotton akola 2 acre, we do not have a borewell",
+        "कापूस अकोला २ एकर विहीर आहे पण पाणी नाही",
+        "गहू पुणे बागायती 1 हे 20 आर",
+        "soybean latur rainfed 2 acre N low P medium K high",
+        "fodder maize salem irrigated 1 acre",
+        "நெல் நாற்றங்கால் தஞ்சாவூர் இறவை 8 சென்ட்",
+    ],
+)
+def test_no_dose_is_assumed_against_the_farmers_words(farmer, text):
+    assert farmer().send(text).advice is None

@@ -101,8 +101,11 @@ def _stands_alone(following: Token) -> bool:
 
 
 def _is_one_of_two(tokens: list[Token], at: int) -> bool:
-    """As in "2 or 3 acres"."""
-    return at >= 2 and tokens[at - 1].key("label") == "or" and tokens[at - 2].is_number
+    """As in "2 or 3 acres", and in "1 हे 20 आर", where a unit that we do not know holds most of the land."""
+    if at < 2 or not tokens[at - 2].is_number:
+        return False
+    between, is_small = tokens[at - 1], tokens[at + 1].key("area") not in ("acre", "hectare")
+    return between.key("label") == "or" or (is_small and not between.answers and not between.is_number)
 
 
 def _figure(token: Token, heard: Heard) -> float | None:

@@ -29,6 +29,8 @@ class Heard(Struct):
     is_bare_number: bool = True  # no unknown word beside it, such as a unit that we do not know
     uncovered: Term | None = None
     local_measure: bool = False
+    denied: list[tuple[str, Any]] = field(default_factory=list)  # what an attribute is not
+    ratings_alone: bool = False  # "N low", with no value
     bad_number: str | None = None
     is_a_story: bool = False
     check_card: bool = False  # the readings rest on the message's layout

@@ -1,9 +1,13 @@
 """What the words of a message say of the field, of the shop, and of what the farmer wants."""
 
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import pairwise
 
+from advisory.card import NPK
 from bot.dialog.hearing.heard import Heard
+from bot.dialog.hearing.spelling import CONFIRMED_KINDS
+from bot.dialog.hearing.values import label_of
 from bot.wording.language import Term
 from bot.wording.tokens import END, Token
 
@@ -11,20 +15,19 @@ FACTS = (
     "district", "crop", "season", "sowing_month", "water", "soil_type", "slope",
     "soil_depth", "variety", "duration", "establishment", "ratoon", "straw",
 )  # fmt: skip
+NEGATION_REACH = 3  # words
 
 
 def take_words(tokens: Sequence[Token], heard: Heard, asked: str) -> None:
     # In a bare list such as "cotton akola rainfed black", even a common word can only be an answer.
     is_a_list = len(tokens) > 2 and all(any(term.kind in FACTS for term in token.answers) for token in tokens)
-    padded = [END, *tokens, END]
-    for before, token, after in zip(padded, tokens, padded[2:], strict=False):
-        facts = [term for term in token.terms if term.kind in FACTS]
-        if not facts:
-            facts = [
-                term for term in token.answers if term.kind in FACTS and (is_a_list or term.kind == asked)
-            ]
-            facts = facts if len({term.kind for term in facts}) == 1 else []
-        if not _is_denied(before, token, after):
+    for at, (token, after) in enumerate(pairwise([*tokens, END])):
+        facts = _facts(token, FACTS if is_a_list else (asked,))
+        # "I do not know the cotton dose" is still about cotton.
+        reach = NEGATION_REACH if facts and facts[0].kind not in CONFIRMED_KINDS else 1
+        if _is_denied(tokens, at, reach):
+            heard.denied += [(kind, _value(kind, key)) for kind, key in facts if kind not in CONFIRMED_KINDS]
+        else:
             for kind, key in facts:
                 heard.learn(kind, _value(kind, key))
             if after.key("crop") and not (facts or after.after_pause):
@@ -32,15 +35,23 @@ def take_words(tokens: Sequence[Token], heard: Heard, asked: str) -> None:
             for term in token.terms or (token.answers if asked == "crop" else ()):
                 if term.kind in ("other_crop", "other_place"):
                     heard.uncovered = term
-        heard.intents.update(
-            term.key
-            for term in (token.terms if len(tokens) > 1 else token.answers)
-            if term.kind == "intent" and not facts
-        )
+        if not facts:
+            meanings = token.terms if len(tokens) > 1 else token.answers
+            heard.intents.update(term.key for term in meanings if term.kind == "intent")
         heard.asides.update(term for term in token.terms if term.kind in ("command", "answer"))
         if token.key("tense") == "now":
             heard.intents.add("now")
+        if label_of(token) in NPK and after.key("rating"):
+            heard.ratings_alone = True
     heard.guesses = [guess for guess in dict.fromkeys(heard.guesses) if _is_open(guess, heard)]
+
+
+def _facts(token: Token, expected: Collection[str]) -> list[Term]:
+    """A common word counts only as the answer to one of the `expected` questions."""
+    if sure := [term for term in token.terms if term.kind in FACTS]:
+        return sure
+    likely = [term for term in token.answers if term.kind in FACTS and term.kind in expected]
+    return likely if len({term.kind for term in likely}) == 1 else []
 
 
 def _value(kind: str, key: str) -> str | int | bool:
@@ -49,11 +60,26 @@ def _value(kind: str, key: str) -> str | int | bool:
     return int(key) if kind == "sowing_month" else key
 
 
-def _is_denied(before: Token, token: Token, after: Token) -> bool:
-    """True of "not cotton" and "விதை இல்லை", but not of "no, cotton"."""
-    return (before.key("negation") == "before" and not token.after_pause) or (
-        after.key("negation") == "after" and not after.after_pause
-    )
+def _is_denied(tokens: Sequence[Token], at: int, reach: int) -> bool:
+    """True of "not a hybrid", "விதை இல்லை" and a final "hybrid no", but not of "no, cotton"."""
+    for side, step in (("before", -1), ("after", 1)):
+        for other in range(at + step, at + step * (reach + 1), step):
+            if not 0 <= other < len(tokens) or tokens[max(other, other - step)].after_pause:
+                break
+            word, is_next = tokens[other], other == at + step
+            if word.key("negation") == side or word.key("stock") == f"lack_{side}":
+                if is_next or side == "after" or not word.key("answer"):  # "no it is hybrid" says that it is
+                    return True
+            elif word.key("negation") and is_next and other == len(tokens) - 1:
+                return True
+            if any(map(_takes_a_negation, word.terms)):
+                break
+    return False
+
+
+def _takes_a_negation(term: Term) -> bool:
+    """As the DAP of "irrigated, DAP there is none" does, and the seed of "hybrid seed it is not" does not."""
+    return term.kind in (*FACTS, "product", "parameter", "intent") and term.key != "elsewhere"
 
 
 def _is_open(guess: Term, heard: Heard) -> bool:
