@@ -43,7 +43,7 @@ class Cultivation(Struct, frozen=True):
 
 def cultivation_of(field: Field, tested: bool, knowledge: Knowledge) -> Cultivation:
     """`tested` says whether the card rates any of N, P and K."""
-    return _cultivation(_discrete(field), tested, knowledge)
+    return _cultivation(_discrete(field, knowledge), tested, knowledge)
 
 
 @lru_cache(maxsize=50_000)
@@ -112,7 +112,7 @@ def _row(field: Field, district: District, knowledge: Knowledge) -> DoseRow | No
 
 def options(name: str, field: Field, tested: bool, knowledge: Knowledge) -> tuple[Any, ...]:
     """The answers to offer for one attribute; none where the answer cannot change the dose or its splits."""
-    return _options(name, _discrete(field), tested, knowledge)
+    return _options(name, _discrete(field, knowledge), tested, knowledge)
 
 
 @lru_cache(maxsize=50_000)
@@ -154,6 +154,16 @@ def _candidates(name: str, field: Field, knowledge: Knowledge) -> Iterator[Any]:
             yield from _RULE_ANSWERS.get(name) or VALUES[name]
 
 
-def _discrete(field: Field) -> Field:
+def _discrete(field: Field, knowledge: Knowledge) -> Field:
     """What is left decides the dose row, and takes few enough values to cache by."""
-    return replace(field, **_NOT_DISCRETE)
+    assert field.district is not None
+    return replace(field, district=_stand_ins(knowledge)[field.district], **_NOT_DISCRETE)
+
+
+@lru_cache(maxsize=1000)
+def _stand_ins(knowledge: Knowledge) -> dict[str, str]:
+    """The doses know a district only by its state and region, so one district can stand for its like."""
+    first: dict[tuple[str, str | None], str] = {}
+    return {
+        key: first.setdefault((each.state, each.region), key) for key, each in knowledge.districts.items()
+    }

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from advisory.advice import advise
 from advisory.card import Card
+from advisory.cultivation import _cultivation, cultivation_of
 from advisory.dose import Npk, dose_for
 from advisory.dose_table import specificity
 from advisory.field import Duration, Establishment, Field, SoilDepth, Variety, Water
@@ -143,3 +144,8 @@ def test_our_table_keeps_the_published_figures(knowledge, shared):
 def test_irrigation_is_not_assumed_from_a_month_that_is_sown_both_ways(knowledge, crop, sown, water):
     [advice] = advise([Field(district="salem", crop=crop, **sown)], knowledge)
     assert advice.field.water == water
+
+
+@given(fields, st.booleans())
+def test_a_district_is_grown_as_the_one_that_stands_for_it(knowledge, field, tested):
+    assert cultivation_of(field, tested, knowledge) == _cultivation.__wrapped__(field, tested, knowledge)
