@@ -132,7 +132,9 @@ def _buy(told: Telling, plan: Plan) -> Section:
     totals = [(told.products[name], round_kg(kg)) for name, kg in plan.totals().items()]
     totals.sort(key=lambda total: not total[0].bag_kg)
     items = [_item(say, product, kg, plan_words.quantity(say, product, kg)) for product, kg in totals]
-    return Section(say("What to buy:"), list(filter(None, [plan_words.cost(say, plan)])), items=items)
+    return Section(
+        say("What to buy:"), list(filter(None, [plan_words.cost(say, plan, told.products)])), items=items
+    )
 
 
 def _calendar(told: Telling, plan: Plan) -> Section:

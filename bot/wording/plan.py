@@ -52,14 +52,18 @@ def shopping_list(say: Voice, plan: Plan, products: Mapping[str, Product]) -> li
     ]
 
 
-def cost(say: Voice, plan: Plan) -> str:
+def cost(say: Voice, plan: Plan, products: Mapping[str, Product]) -> str:
+    """A mix that brings its own sulphur may look the dearer, so sulphur bought apart is named."""
     if not plan.cost_rs or not plan.priced_on:
         return ""
-    return say(
+    apart = [name for name in plan.totals() if products[name].s_pct and not products[name].nutrients]
+    extra = [say("Not counted: {products}.", products=say.names("product", apart))] if apart else []
+    npk = say(
         "N, P and K cost about ₹{rupees} (some prices date from {month}).",
         rupees=round(plan.cost_rs, -1),
         month=say.day(plan.priced_on, "MMM y"),
     )
+    return " ".join([npk, *extra])
 
 
 def amounts(say: Voice, applications: Iterable[Application], products: Mapping[str, Product]) -> str:

@@ -52,7 +52,7 @@ class Telling:
         if plan and plan.applications:
             dates = {step.when: season.dates(say, step) for step in self.steps}
             blocks += [
-                [sentences.unmet(say, advice), say("What to buy:"), *self._shopping(plan)],
+                [sentences.unmet(say, advice), say("What to buy:"), *self._shopping(plan, plan)],
                 [*plan_words.schedule(say, plan, self.products, dates), *self._cautions()],
                 self._other_way(),
                 [sentences.why(say, advice)],
@@ -85,7 +85,7 @@ class Telling:
                 lead.append(next((way for way in ways if fits("\n".join([*lead, way]))), ways[-1]))
             first += [sentences.unmet(say, advice), *self._beside_npk(plan, dates), *self._cautions()]
             later = [
-                "\n".join([say("What to buy:"), *self._shopping(npk)]),
+                "\n".join([say("What to buy:"), *self._shopping(npk, plan)]),
                 "\n".join(self._other_way()),
                 *sentences.why(say, advice).split("\n"),
                 self._leaf_colour(),
@@ -132,9 +132,9 @@ class Telling:
         kept = tuple(each for each in plan.applications if self.products[each.product].nutrients)
         return replace(plan, applications=kept)
 
-    def _shopping(self, plan: Plan) -> list[str]:
-        lines = [*plan_words.shopping_list(self.say, plan, self.products), plan_words.cost(self.say, plan)]
-        return list(filter(None, lines))
+    def _shopping(self, listed: Plan, whole: Plan) -> list[str]:
+        cost = plan_words.cost(self.say, whole, self.products)
+        return list(filter(None, [*plan_words.shopping_list(self.say, listed, self.products), cost]))
 
     def _other_way(self) -> list[str]:
         other, plan = self.advice.alternative, self.advice.plan
@@ -147,7 +147,7 @@ class Telling:
             other, applications=tuple(each for each in other.applications if each.product not in same)
         )
         replaced = self.say.names("product", [name for name in plan.totals() if name not in same])
-        return [self.say("Or, in place of {products}:", products=replaced), *self._shopping(differing)]
+        return [self.say("Or, in place of {products}:", products=replaced), *self._shopping(differing, other)]
 
     def _cautions(self) -> list[str]:
         late = [] if self._is_whole else [season.no_catching_up(self.say, any_left=True)]

@@ -197,3 +197,9 @@ def test_help_works_after_a_question_has_expired(farmer):
     talk = farmer().send(*TO_AREA)
     talk.now += timedelta(days=7)
     assert "BACK" in talk.send("help").text
+
+
+def test_a_cost_says_when_it_leaves_the_gypsum_out(farmer):
+    text = farmer().send("soybean latur rainfed 2 acre ph 7.8 n 180 p 12 k 300 s 5").text
+    with_ssp, with_gypsum = text.split("Or, in place of")
+    assert "Not counted" not in with_ssp and "Not counted: gypsum." in with_gypsum
