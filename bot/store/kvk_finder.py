@@ -1,8 +1,9 @@
 """The KVK that a conversation is with."""
 
 from functools import cached_property
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, Row, bindparam, select
 
 from bot.dialog.messages import Kvk
 from bot.store import reports
@@ -22,16 +23,13 @@ class KvkFinder:
         self._knowledge = knowledge
 
     def find(self, conversation: Conversation, district: str, report_id: int | None) -> Kvk | None:
-        named: tuple[int, str] | None
         if kvk_id := reports.origin(self._connection, conversation, report_id).kvk_id:
-            named = self._connection.execute(_BY_ID, {"kvk_id": kvk_id}).tuples().first()
+            named = self._connection.execute(_BY_ID, {"kvk_id": kvk_id}).first()
         else:
             named = self._by_district.get(district)
-        return Kvk(*named, self._knowledge.get(self._connection, named[0])) if named else None
+        return Kvk(named.id, named.name, self._knowledge.get(self._connection, named.id)) if named else None
 
     @cached_property
-    def _by_district(self) -> dict[str, tuple[int, str]]:
+    def _by_district(self) -> dict[str, Row[Any]]:
         """All at once: there are few districts, and a batch of turns asks for many."""
-        return {
-            district: (kvk_id, name) for district, kvk_id, name in self._connection.execute(_OF_DISTRICTS)
-        }
+        return {row.district: row for row in self._connection.execute(_OF_DISTRICTS)}
