@@ -112,6 +112,8 @@ def _row(field: Field, district: District, knowledge: Knowledge) -> DoseRow | No
 
 def options(name: str, field: Field, tested: bool, knowledge: Knowledge) -> tuple[Any, ...]:
     """The answers to offer for one attribute; none where the answer cannot change the dose or its splits."""
+    if field.crop != "rice" and name not in knowledge.doses.deciding(field.crop):  # rice also has its rules
+        return ()
     return _options(name, _discrete(field, knowledge), tested, knowledge)
 
 

@@ -1,6 +1,6 @@
 """The states' general doses, and which row is a field's own."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import Literal
 
@@ -79,14 +79,21 @@ class DoseTable:
         self.rows = {row.id: row for row in rows}
         self._fixed = [row for row in self.rows.values() if row.fixed]
         self._by_crop: dict[tuple[State, str | None], list[DoseRow]] = {}
+        self._deciding: dict[str | None, set[str]] = {}
         for row in self.rows.values():
             self._by_crop.setdefault((row.state, row.crop), []).append(row)
+            deciding = self._deciding.setdefault(row.crop, set())
+            deciding.update(row.conditions, ["ratoon"] if "ratoon" in row.season else [])
         self._seasons: dict[tuple[State, str | None, int | None], str] = {
             (row.state, row.crop, month): row.season for row in seasons for month in row.months
         }
 
     def of_crop(self, state: State, crop: str | None) -> list[DoseRow]:
         return self._by_crop.get((state, crop), [])
+
+    def deciding(self, crop: str | None) -> Collection[str]:
+        """The attributes of a field that some row of this crop asks for."""
+        return self._deciding.get(crop, ())
 
     def season(self, field: Field, state: State) -> str | None:
         if field.ratoon and any("ratoon" in row.season for row in self.of_crop(state, field.crop)):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from advisory.advice import advise
 from advisory.card import Card
-from advisory.cultivation import _cultivation, cultivation_of
+from advisory.cultivation import _cultivation, _options, cultivation_of, options
 from advisory.dose import Npk, dose_for
 from advisory.dose_table import specificity
 from advisory.field import Duration, Establishment, Field, SoilDepth, Variety, Water
@@ -149,3 +149,8 @@ def test_irrigation_is_not_assumed_from_a_month_that_is_sown_both_ways(knowledge
 @given(fields, st.booleans())
 def test_a_district_is_grown_as_the_one_that_stands_for_it(knowledge, field, tested):
     assert cultivation_of(field, tested, knowledge) == _cultivation.__wrapped__(field, tested, knowledge)
+
+
+@given(fields, st.sampled_from(["ratoon", "variety", "duration", "soil_depth", "yield_t_ha", "straw"]))
+def test_a_question_is_skipped_early_only_if_it_changes_nothing(knowledge, field, name):
+    assert options(name, field, True, knowledge) == _options.__wrapped__(name, field, True, knowledge)

@@ -1,6 +1,9 @@
 """What every table shares."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any
 
 from sqlalchemy import (
     BigInteger,
@@ -27,6 +30,11 @@ class Moment(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and value.replace(tzinfo=UTC)
+
+    def bind_processor(self, dialect: Dialect) -> Callable[[datetime | None], Any] | None:
+        """The rows of a batch share their times, and SQLite's text for one is slow to make."""
+        convert = super().bind_processor(dialect)
+        return convert and lru_cache(maxsize=16)(convert)
 
 
 def owner(name: str, table: str, *, index: bool = True) -> Column[int]:
