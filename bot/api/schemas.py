@@ -73,6 +73,7 @@ class Record(Struct, frozen=True, forbid_unknown_fields=True):
     suitability: Suitability | None
     dose_kg_ha: Dose | None
     dose_source: str | None
+    dose_row: Annotated[str | None, Meta(description="Its id in the table of general doses.")]
     target: Annotated[Target | None, Meta(description="Where a target-yield equation gave the dose.")]
     products: Annotated[list[Application], Meta(description="`kg` is for the whole plot.")]
     cost_rs: Annotated[float | None, Meta(description="Of the NPK products, if all have a price.")]

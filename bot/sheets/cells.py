@@ -11,6 +11,7 @@ import phonenumbers
 from advisory.card import Rating
 from advisory.field import ACRES_PER_UNIT, LARGEST_PLOT_ACRE, SMALLEST_PLOT_ACRE, YieldBand, yield_band
 from advisory.units import Unit
+from bot.dialog.absorb import HOW_GROWN
 from bot.dialog.hearing import hear
 from bot.sheets.problems import Cause, Problem
 from bot.sheets.words import lookup, squash
@@ -105,7 +106,9 @@ def word(kind: str, cell: Cell) -> str | None:
     """The one key of this kind that the cell names. A stray word spoils it: "sweet corn" is not maize."""
     written = _phrase(cell)
     if key := lookup(kind, written):
-        return key
+        return None if rivals(kind, cell) else key
+    if kind == "crop" and hear(written, "crop").uncovered:  # even in brackets: "Maize (fodder)"
+        return None
     tokens = tokenise(_BRACKETS.sub(" ", written))
     if any(not (each.answers or each.is_number or lookup("header", each.text)) for each in tokens):
         return None
@@ -113,6 +116,15 @@ def word(kind: str, cell: Cell) -> str | None:
         return None
     keys = {term.key for each in tokens for term in each.answers if term.kind == kind}
     return keys.pop() if len(keys) == 1 else None
+
+
+@lru_cache(CACHED)
+def rivals(kind: str, cell: Cell) -> tuple[str, ...]:
+    """Where one word of the cell has two meanings, as "direct seeded" may be wet or dry."""
+    for token in tokenise(_phrase(cell)):
+        if len(keys := [term.key for term in token.answers if term.kind == kind]) > 1:
+            return tuple(keys)
+    return ()
 
 
 def _phrase(cell: Cell) -> str:
@@ -123,14 +135,16 @@ def _phrase(cell: Cell) -> str:
 def choice(kind: str, cell: Cell) -> str:
     if key := word(kind, cell):
         return key
+    if keys := rivals(kind, cell):
+        raise BadCell("ambiguous", choices=keys)
     raise BadCell("unknown_word", choices=tuple(term.key for term in word_list("en") if term.kind == kind))
 
 
 @lru_cache(CACHED)
 def crop_facts(cell: Cell) -> dict[str, object]:
     """What a crop's cell says besides, as in "Sugarcane (ratoon)" or "Bt cotton"."""
-    facts = hear(_phrase(cell)).facts
-    return {name: facts[name] for name in ("season", "water", "variety", "ratoon") if name in facts}
+    facts = hear(_phrase(cell), "variety").facts  # so that "Onion (big)" counts
+    return {name: facts[name] for name in ("season", *HOW_GROWN) if name in facts}
 
 
 @lru_cache(CACHED)

@@ -16,7 +16,7 @@ Cause = Literal[
     "unknown_column", "unknown_unit",
     # A row that cannot be read
     "not_a_number", "impossible", "wrong_unit", "unknown_word", "bad_phone", "mangled_phone", "extra_cells",
-    "too_long",
+    "too_long", "ambiguous",
     # A target yield that cannot be served
     "target_incomplete", "no_equation", "no_series", "grown_otherwise", "target_range", "needs_npk",
     "other_p_test",

@@ -55,6 +55,7 @@ def record(sample: Sample, advice: Advice | None, knowledge: Knowledge, say: Voi
         "suitability": advice.suitability if advice else None,
         "dose_kg_ha": dict(zip(("n", "p2o5", "k2o"), dose.final, strict=True)) if dose else None,
         "dose_source": dose.publisher if dose else None,
+        "dose_row": dose.row_id if dose else None,
         "target": _target(dose.target) if dose and dose.target else None,
         "products": plan.applications if plan else (),
         "cost_rs": plan.cost_rs if plan else None,

@@ -133,6 +133,7 @@ class SampleReader:
     ) -> dict[str, Any]:
         facts: dict[str, Any] = {}
         implied: dict[str, object] = {}
+        crop: Cell = ""
         for at, name, parse in self._facts:
             cell = held[at]
             if cells.is_blank(cell):
@@ -142,17 +143,20 @@ class SampleReader:
             except BadCell as bad:
                 facts[name], problem = None, self._about_cell(bad.problem, name, cell)
                 if name in _NEEDED_TO_PLAN:
-                    gaps.append(replace(problem, cause="not_covered", choices=()))
+                    is_known = problem.cause == "ambiguous"
+                    gaps.append(problem if is_known else replace(problem, cause="not_covered", choices=()))
                 elif name in _DISPENSABLE:
                     flags.append(problem if name == "sample_date" else replace(problem, cause="word_unused"))
                 else:
                     errors.append(problem)
             else:
                 if name == "crop":
-                    implied = cells.crop_facts(cell)
+                    crop, implied = cell, cells.crop_facts(cell)
         if "season" in facts or "season" in implied:  # the row's own season beats a filled month
             facts.setdefault("sowing_month", None)
         facts = ({} if "crop" in facts else self._fill.implied) | self._fill.facts | implied | facts
+        if "establishment" not in facts and (ways := cells.rivals("establishment", crop)):
+            errors.append(self._about_cell(Problem("ambiguous", choices=ways), "crop", crop))
         gaps += [Problem("missing", name=name) for name in _NEEDED_TO_PLAN if name not in facts]
         return facts
 

@@ -36,6 +36,7 @@ CAUSES: dict[Cause, str] = {
     "impossible": N_("{column} cannot be {value}. It must be from {low} to {high}."),
     "wrong_unit": N_("{column}: this test is not measured in the unit beside {value}."),
     "unknown_word": N_("{column}: “{value}” is not understood. Use one of: {choices}."),
+    "ambiguous": N_("{column}: “{value}” can mean two things. Write one of: {choices}."),
     "bad_phone": N_("{column} is not one Indian mobile number of 10 digits."),
     "mangled_phone": N_(
         "{column}: a spreadsheet has dropped the last digits. Type the number again, as text."

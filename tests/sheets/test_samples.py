@@ -127,3 +127,37 @@ def test_full_width_letters_are_read_as_plain_ones(read):
     field = sample.field
     assert (field.crop, field.variety, field.water, field.area_acre) == ("cotton", "hybrid", "rainfed", 1.5)
     assert field.card.measured() == pytest.approx({"ph": 7, "n": 247.1}, 0.001)
+
+
+@pytest.mark.parametrize(
+    ("cell", "name", "value"),
+    [
+        ("Onion (big)", "variety", "big"),
+        ("பெரிய வெங்காயம்", "variety", "big"),
+        ("Paddy (drum seeded)", "establishment", "wet_seeded"),
+        ("Rice - short duration", "duration", "short"),
+        ("Rice (ADT 43)", "variety", None),
+    ],
+)
+def test_the_crops_cell_says_how_it_is_grown(sample, cell, name, value):
+    read = sample(district="salem", crop=cell)
+    assert not read.gaps and getattr(read.field, name) == value
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        ({"crop": "Maize (fodder)"}, "not_covered"),
+        ({"crop": "paddy nursery"}, "not_covered"),
+        ({"crop": "கடலை"}, "ambiguous"),
+        ({"crop": "Paddy (direct sown)"}, "ambiguous"),
+        ({"crop": "rice", "establishment": "Direct seeded"}, "ambiguous"),
+    ],
+)
+def test_a_crop_that_may_be_another_gets_no_plan(sample, cells, cause):
+    read = sample(district="salem", **cells)
+    assert causes(read.errors + read.gaps) == [cause]
+
+
+def test_a_column_settles_what_the_crops_cell_leaves_open(sample):
+    assert not sample(district="salem", crop="Paddy (direct sown)", establishment="dry seeded").errors
