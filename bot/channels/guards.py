@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import msgspec
 from fastapi import HTTPException, Request
+from fastapi.security.utils import get_authorization_scheme_param
 
 MAX_TEXT_CHARACTERS = 4096
 
@@ -15,10 +16,20 @@ def is_secret(given: str | None, secret: str) -> bool:
     return compare_digest((given or "").encode(), secret.encode())
 
 
+def bearer_token(request: Request) -> str:
+    """Empty if there is none."""
+    scheme, token = get_authorization_scheme_param(request.headers.get("authorization"))
+    return token if scheme.lower() == "bearer" else ""
+
+
+def wrong_bearer() -> HTTPException:
+    return HTTPException(401, "The bearer token is missing or wrong.", {"WWW-Authenticate": "Bearer"})
+
+
 def require_bearer(request: Request, secret: str) -> None:
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not is_secret(token, secret):
-        raise HTTPException(401, "The bearer token is missing or wrong.", {"WWW-Authenticate": "Bearer"})
+    token = bearer_token(request)
+    if not (token and is_secret(token, secret)):
+        raise wrong_bearer()
 
 
 def require_signature(given: str | None, *right: str) -> None:

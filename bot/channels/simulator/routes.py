@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from sqlalchemy import Connection, select
 
 from bot.cards import MAX_BYTES, CardReader
-from bot.channels.guards import MAX_TEXT_CHARACTERS, read_json
+from bot.channels.guards import MAX_TEXT_CHARACTERS, bearer_token, read_json, wrong_bearer
 from bot.channels.layout import button_rows
 from bot.dialog.messages import Attachment, Medium, Message, Reply, Tap, Text
 from bot.pictures import studio
@@ -101,9 +101,9 @@ class Simulator:
         return Response(await studio.png(words), media_type="image/png")
 
     async def _require_token(self, request: Request) -> None:
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not await self._opens(token):
-            raise HTTPException(401, "The bearer token is missing or wrong.", {"WWW-Authenticate": "Bearer"})
+        token = bearer_token(request)
+        if not (token and await self._opens(token)):
+            raise wrong_bearer()
 
 
 def _stored_picture(connection: Connection, visitor: str, message_id: str) -> str | None:
