@@ -62,7 +62,11 @@ def _as_sms(say: Voice, report: Report, advice: Advice | None, knowledge: Knowle
         return plain("\n".join([wording.heading(say, report), *lines]))
 
     if advice is None:
-        footers = [say("For a fertiliser plan, reply with your crop. Or: NOT ME / STOP")]
+        footers = [
+            say("For a fertiliser plan, reply MORE. Or: NOT ME / STOP")
+            if report.field.crop
+            else say("For a fertiliser plan, reply with your crop. Or: NOT ME / STOP")
+        ]
         lead, *rest = wording.in_plain_words(say, knowledge.ratings.rate(report.field.card)) or [""]
     else:
         footers = [say("Reply: MORE / NOT ME / STOP"), say("Reply: MORE / NOT ME")]

@@ -54,6 +54,13 @@ def test_an_invitation_continues_with_nothing_asked_twice(farmer):
     assert talk.advice.field.card == CARD
 
 
+def test_a_push_does_not_ask_for_a_crop_that_the_sheet_gave(farmer, knowledge):
+    known = replace(PLAN.field, area_acre=None, sowing_month=7, variety="hybrid", soil_type="red")
+    report = replace(PLAN, field=known)
+    assert "reply MORE" in push(report, None, "en", "sms", knowledge).text
+    assert with_reports(farmer(medium="sms"), report).send("more").screen.name == "area_acre"
+
+
 def test_a_bare_number_after_a_push_is_not_taken_for_an_answer(farmer):
     known = replace(PLAN.field, area_acre=None, sowing_month=7, variety="hybrid", soil_type="red")
     talk = with_reports(farmer(medium="sms"), replace(PLAN, field=known)).send("1")
