@@ -34,9 +34,9 @@ class Mending:
         units: Sequence[tuple[str, str]],
     ) -> None:
         """Takes answers as `bot.sheets.layout.answered` does, for every table with these headers."""
-        answer = dict(names), list(units)
+        answer = layouts.Answer(dict(names), list(units))
 
-        def judge_again(connection: Connection) -> tuple[list[UploadTable], str]:
+        def judge_again(connection: Connection) -> list[UploadTable]:
             upload = rows.upload_of(rows.find_unsent(connection, kvk_id, upload_id))
             if table_index not in range(len(upload.tables)):
                 raise NotFound
@@ -47,11 +47,11 @@ class Mending:
                     spread = _spread(connection, upload_id, index)
                     layout = layouts.corrected(table.layout, [answer], spread, knowledge)
                     tables[index] = UploadTable(table.tab, layout, table.remembered)
-            return tables, fingerprint
+            return tables
 
-        tables, fingerprint = await self._read(judge_again)
+        tables = await self._read(judge_again)
         await self._read_again(kvk_id, upload_id, tables=as_json(tables))
-        await self._write(layouts.remember, kvk_id, fingerprint, answer)
+        await self._write(layouts.remember, kvk_id, tables[table_index].layout, answer)
 
     async def set_fill(self, kvk_id: int, upload_id: int, fill: Mapping[str, str]) -> None:
         """Values, by clean name, for the rows that lack them."""

@@ -43,6 +43,7 @@ class Layout(Struct, frozen=True):
     fingerprint: str  # of the headers
     decimal_comma: bool = False
     queries: tuple[Problem, ...] = ()
+    medians: dict[str, float] = {}  # as written, of the columns that have a unit
 
 
 def judge(columns: Sequence[Column], rows: Sequence[Row], knowledge: Knowledge) -> Layout:
@@ -72,7 +73,10 @@ def judge(columns: Sequence[Column], rows: Sequence[Row], knowledge: Knowledge) 
         for at in (read[name] for name in OXIDE_PER_ELEMENT if name in read):
             judged[at] = replace(judged[at], oxide=judged[at].oxide or judged[at].oxide_basis == "assumed")
     headers = "|".join(normalise(column.header) for column in columns)
-    return Layout(tuple(judged), hashlib.sha256(headers.encode()).hexdigest()[:16], comma, tuple(queries))
+    bare = {name: _bare_values(measures[at]) for name, at in read.items() if units_of(name)}
+    medians = {name: median(values) for name, values in bare.items() if values}
+    fingerprint = hashlib.sha256(headers.encode()).hexdigest()[:16]
+    return Layout(tuple(judged), fingerprint, comma, tuple(queries), medians)
 
 
 def answered(
@@ -109,6 +113,11 @@ def units_of(name: str) -> tuple[str, ...]:
     return tuple(ACRES_PER_UNIT) if name == "area_acre" else tuple(UNITS.get(cast(Parameter, name), ()))
 
 
+def forms_of(name: str) -> tuple[str, ...]:
+    """The oxide and the element, if the name is printed as either."""
+    return tuple(form for form, (own, _) in _OXIDE_ANSWERS.items() if own == name)
+
+
 def _unit_answer(name: str, unit: str) -> dict[str, object]:
     parameter, oxide = _OXIDE_ANSWERS.get(unit.lower(), ("", False))
     if parameter == name:
@@ -116,16 +125,20 @@ def _unit_answer(name: str, unit: str) -> dict[str, object]:
     key = lookup("area" if name == "area_acre" else "unit", unit.replace("%", "pct"))
     if key in units_of(name):
         return {"unit": key}
-    forms = [form for form, (own, _) in _OXIDE_ANSWERS.items() if own == name]
     if not units_of(name):
         raise SheetError(Problem("unknown_column", value=name, choices=tuple(filter(units_of, NAMES))))
-    raise SheetError(Problem("unknown_unit", name=name, value=unit, choices=(*units_of(name), *forms)))
+    raise SheetError(Problem("unknown_unit", name=name, value=unit, choices=units_of(name) + forms_of(name)))
 
 
 def _measure(cell: Cell, decimal_comma: bool) -> Measure | None:
     with suppress(BadCell):
         return cells.measure(cell, decimal_comma)
     return None
+
+
+def _bare_values(measures: Sequence[Measure | None]) -> list[float]:
+    """Those whose unit is the column's. A zero is the same in every unit."""
+    return [each.value for each in measures if each and each.value > 0 and not each.unit]
 
 
 def has_decimal_comma(values: Sequence[Cell]) -> bool:
@@ -196,7 +209,7 @@ def _unit_queries(read: Mapping[str, tuple[Column, Sequence[Measure | None]]]) -
         asked = Problem("unit_unstated", column.header, name, choices=units_of(name))
         if column.unit and column.unit not in units_of(name):
             queries[name] = replace(asked, cause="unit_impossible")
-        values = [each.value for each in measures if each and each.value and not each.unit]
+        values = _bare_values(measures)
         if column.unit or name not in USUAL_MEDIAN or not values:
             continue
         unstated.append(asked)
@@ -232,5 +245,4 @@ def _oxide_by_ratings(
         return as_oxide < as_element
     if fewer < max(CLEAR_MAJORITY, len(readings) * TOLERATED_MISFITS):
         return None
-    forms = tuple(form for form, (own, _) in _OXIDE_ANSWERS.items() if own == name)
-    return Problem("oxide_doubt", column.header, name, choices=forms)
+    return Problem("oxide_doubt", column.header, name, choices=forms_of(name))

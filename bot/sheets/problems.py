@@ -12,6 +12,7 @@ Cause = Literal[
     "tab_skipped", "row_skipped",
     # A query about a column
     "unit_doubt", "unit_unstated", "unit_impossible", "oxide_doubt", "codes", "header_unclear", "duplicate",
+    "unit_changed", "oxide_changed",
     # An answer that we cannot use
     "unknown_column", "unknown_unit",
     # A row that cannot be read

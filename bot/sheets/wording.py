@@ -27,6 +27,8 @@ CAUSES: dict[Cause, str] = {
     "unit_unstated": N_("“{column}” names no unit, and the sheet's N, P and K may not be in {unit}."),
     "unit_impossible": N_("“{column}” names a unit that a soil card does not use for this test."),
     "oxide_doubt": N_("The ratings beside “{column}” do not show whether it is the element or the oxide."),
+    "unit_changed": N_("These values are unlike the earlier sheet's. What is the unit of “{column}”?"),
+    "oxide_changed": N_("These values are unlike the earlier sheet's. Is “{column}” element or oxide?"),
     "codes": N_("“{column}” holds only small whole numbers, which look like codes, not values."),
     "header_unclear": N_("“{column}” may be {name}, but part of that header is not understood."),
     "duplicate": N_("Both “{value}” and “{column}” give {name}. Keep one."),

@@ -260,6 +260,8 @@ async def test_answered_units_stay_in_sight(admin):
     await admin.submit("/desk/uploads/1/columns/0", answer="unit:p:kg_acre", answer2="unit:p:P2O5")
     assert "p, P2O5 kg/acre" in (await admin.get("/desk/uploads/1/rows/1")).text
     assert re.search('notice warn".*Your earlier answers', (await upload(admin, "ph,p\n7,20\n")).text)
+    unlike = (await upload(admin, "ph,p\n7,50\n")).text
+    assert "What is the unit of “p”?" in unlike and 'value="unit:p:P2O5"' in unlike
 
 
 async def test_a_waiting_message_is_cancelled_and_queued_again(bot, admin):

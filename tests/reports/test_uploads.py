@@ -4,6 +4,7 @@ import pytest
 
 from bot.reports.views import NotFound, Refused
 from bot.sheets.problems import SheetError
+from bot.store.tables.reports import layouts
 from tests.reports.lab import phone, sample, sheet
 from tests.service.harness import until
 
@@ -78,6 +79,42 @@ async def test_a_layout_answer_is_remembered_for_that_kvk_alone(lab, other_lab):
     assert (await lab.rows(upload))[0].sample.field.card.n_kg_ha == pytest.approx(148.3, abs=0.1)
     assert (await lab.upload(*per_acre)).status == "ready"
     assert (await other_lab.upload(*per_acre)).status == "asking"
+
+
+async def test_a_remembered_unit_is_asked_again_when_the_values_are_another_labs(lab):
+    def sheet_of(n, p, k):
+        return [sample(number, n=n + number, p=p, k=k) for number in range(8)]
+
+    async def first_card(*rows):
+        upload = await lab.upload(*rows)
+        assert upload.status == "ready"
+        return (await lab.rows(upload))[0].sample.field.card
+
+    upload = await lab.upload(*sheet_of(80, 16, 100))
+    per_acre = [*((name, "kg/acre") for name in "npk"), ("p", "P2O5")]
+    await lab.mending.correct_layout(lab.id, upload.id, 0, {}, per_acre)
+    await lab.settled(upload.id)
+    assert (await lab.upload(*sheet_of(200, 16, 100))).status == "asking"
+    upload = await lab.upload(*sheet_of(200, 18, 250))
+    asked = {(each.cause, each.name) for each in upload.tables[0].layout.queries}
+    assert asked == {*(("unit_changed", name) for name in "npk"), ("oxide_changed", "p")}
+    per_hectare = [*((name, "kg/ha") for name in "npk"), ("p", "P")]
+    await lab.mending.correct_layout(lab.id, upload.id, 0, {}, per_hectare)
+    await lab.settled(upload.id)
+
+    one, other = await first_card(*sheet_of(90, 22, 90)), await first_card(*sheet_of(220, 14, 280))
+    assert (one.n_kg_ha, one.p_kg_ha) == pytest.approx((90 * 2.471, 22 * 2.471 / 2.291), abs=0.1)
+    assert (other.n_kg_ha, other.p_kg_ha) == (220, 14)
+
+
+async def test_an_answer_stored_without_its_sheets_medians_still_holds(bot, lab):
+    per_acre = [sample(number, n=60 + number) for number in range(8)]
+    fingerprint = (await lab.upload(*per_acre)).tables[0].layout.fingerprint
+    released = '[[{},[["n","kg/acre"],["p","kg/acre"],["k","kg/acre"]]]]'
+    insert = layouts.insert().values(kvk_id=lab.id, fingerprint=fingerprint, answers=released)
+    await bot.service.writer.run(lambda connection: connection.execute(insert))
+    [row, *_] = await lab.rows(await lab.upload(*per_acre))
+    assert row.sample.field.card.n_kg_ha == pytest.approx(148.3, abs=0.1)
 
 
 async def test_fill_shared_phones_and_discard(bot, lab):
