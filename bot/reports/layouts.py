@@ -1,6 +1,6 @@
 """Staff's answers about a lab's columns, remembered for the next sheet with the same headers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import geometric_mean
 
 import msgspec
@@ -34,7 +34,8 @@ def corrected(layout: Layout, answers: Sequence[Answer], rows: Sequence[Row], kn
     columns = list(layout.columns)
     for answer in answers:
         columns = answered(columns, answer.names, answer.units)
-    return judge(columns, rows, knowledge)
+    pending = [each for each in layout.queries if each.cause in ("unit_changed", "oxide_changed")]
+    return _asking(judge(columns, rows, knowledge), pending, answers)
 
 
 def recalled(connection: Connection, kvk_id: int, table: Table, knowledge: Knowledge) -> UploadTable:
@@ -45,10 +46,8 @@ def recalled(connection: Connection, kvk_id: int, table: Table, knowledge: Knowl
     medians = corrected(table.layout, answers, table.rows, knowledge).medians
     fitting = [replace(each, units=()) if _has_drifted(each, medians) else each for each in answers]
     layout = corrected(table.layout, fitting, table.rows, knowledge)
-    covered = {(each.name, each.choices) for each in (*_questions(fitting, layout), *layout.queries)}
-    again = [each for each in _questions(answers, layout) if (each.name, each.choices) not in covered]
     is_used = any(each.names or each.units for each in fitting)
-    return UploadTable(table.tab, replace(layout, queries=(*layout.queries, *again)), is_used)
+    return UploadTable(table.tab, _asking(layout, _questions(answers, layout), fitting), is_used)
 
 
 def remember(connection: Connection, kvk_id: int, layout: Layout, answer: Answer) -> None:
@@ -71,6 +70,18 @@ def _has_drifted(answer: Answer, medians: Mapping[str, float]) -> bool:
         for names, limit in MAX_DRIFT.items()
         if any(name in names for name, _ in answer.units)
     )
+
+
+def _asking(layout: Layout, questions: Iterable[Problem], answers: Sequence[Answer]) -> Layout:
+    """Adds the questions that are still open."""
+    read = {(each.header, each.name) for each in layout.columns if each.role == "value"}
+    covered = {(each.name, each.choices) for each in (*_questions(answers, layout), *layout.queries)}
+    still_open = (
+        each
+        for each in questions
+        if (each.column, each.name) in read and (each.name, each.choices) not in covered
+    )
+    return replace(layout, queries=(*layout.queries, *still_open))
 
 
 def _questions(answers: Sequence[Answer], layout: Layout) -> Iterator[Problem]:

@@ -98,9 +98,10 @@ async def test_a_remembered_unit_is_asked_again_when_the_values_are_another_labs
     upload = await lab.upload(*sheet_of(200, 18, 250))
     asked = {(each.cause, each.name) for each in upload.tables[0].layout.queries}
     assert asked == {*(("unit_changed", name) for name in "npk"), ("oxide_changed", "p")}
-    per_hectare = [*((name, "kg/ha") for name in "npk"), ("p", "P")]
-    await lab.mending.correct_layout(lab.id, upload.id, 0, {}, per_hectare)
-    await lab.settled(upload.id)
+    await lab.mending.correct_layout(lab.id, upload.id, 0, {}, [(name, "kg/ha") for name in "npk"])
+    assert (await lab.settled(upload.id)).status == "asking"
+    await lab.mending.correct_layout(lab.id, upload.id, 0, {}, [("p", "P")])
+    assert (await lab.settled(upload.id)).status == "ready"
 
     one, other = await first_card(*sheet_of(90, 22, 90)), await first_card(*sheet_of(220, 14, 280))
     assert (one.n_kg_ha, one.p_kg_ha) == pytest.approx((90 * 2.471, 22 * 2.471 / 2.291), abs=0.1)
