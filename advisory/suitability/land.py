@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from functools import lru_cache
-from itertools import product
 from typing import cast, get_args
 
 import msgspec
@@ -145,21 +144,6 @@ class Land:
         )
         path = self.tree.path(self._tree_row(field, values))
         return Explanation(verdict, readings, tuple(s for s in path if s.feature not in verdict.unchecked))
-
-    def matters(self, field: Field, name: str) -> bool:
-        """Could the answer for this attribute change the class, whatever the other open answers are?"""
-        if name not in CHOICES or None in (field.district, field.crop, field.sowing_month):
-            return True
-        # A slope can only hide a difference, so an unknown one need not be tried.
-        others = [
-            other for other in CHOICES if other not in (name, "slope") and getattr(field, other) is None
-        ]
-        for answers in product(*(get_args(CHOICES[other]) for other in others)):
-            known = structs.replace(field, **dict(zip(others, answers, strict=True)))
-            variants = [structs.replace(known, **{name: choice}) for choice in get_args(CHOICES[name])]
-            if len({verdict.current for verdict in self.assess(variants)}) > 1:
-                return True
-        return False
 
     def _raster(self, field: Field) -> CropRaster:
         return self.rasters[field.crop or ""]

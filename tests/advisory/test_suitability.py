@@ -240,11 +240,3 @@ def test_staff_see_each_factor_and_the_trees_path(land):
     assert (readings["ph"].grade, readings["ph"].expected_high, readings["k"].grade) == ("N1", 8.5, None)
     assert explanation.path[0] == Step("crop", "=", "cotton")
     assert Step("ph", ">", 9) in explanation.path
-
-
-def test_a_question_matters_only_if_it_can_change_the_class(land):
-    assert land.matters(field("solapur", "rice", 6, None), "water")
-    assert land.matters(field("solapur", "sorghum", 10), "soil_type")
-    assert not land.matters(field("solapur", "wheat", 4, None), "soil_type")
-    assert not land.matters(field("raigad", "rice", 6, None), "water")
-    assert land.matters(Field(), "water")
