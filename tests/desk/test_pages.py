@@ -264,6 +264,11 @@ async def test_answered_units_stay_in_sight(admin):
     assert "What is the unit of “p”?" in unlike and 'value="unit:p:P2O5"' in unlike
 
 
+async def test_a_unit_on_a_column_that_takes_none_is_asked_about(admin):
+    page = await upload(admin, "pH (kg/ha),n\n7,210\n")
+    assert "names a unit that a soil card does not use" in page.text
+
+
 async def test_a_waiting_message_is_cancelled_and_queued_again(bot, admin):
     bot.clock.advance(hours=-4)  # before 08:00
     await upload(admin)

@@ -8,7 +8,7 @@ from advisory.units import OXIDE_PER_ELEMENT
 from bot.desk.pages import labels
 from bot.desk.pages.labels import Options
 from bot.sheets.headers import NAMES, OXIDE_OF, Column
-from bot.sheets.layout import Layout, forms_of
+from bot.sheets.layout import Layout
 from bot.sheets.problems import Problem
 from bot.wording.language import Voice
 
@@ -57,7 +57,8 @@ def options(say: Voice, query: Problem, layout: Layout) -> Options:
     unused = (f"name:#{at}:ignore", say("Not used"))
     if query.cause in ("codes", "header_unclear"):
         return [unused, (f"name:#{at}:{name}", labels.column(say, name))]
-    offered = _forms(say, name) if query.choices == forms_of(name) else labels.units(say, name)
+    is_about_form = query.cause in ("oxide_doubt", "oxide_changed")
+    offered = _forms(say, name) if is_about_form else labels.units(say, name)
     return [*_answers(f"unit:{name}", offered), unused]
 
 
