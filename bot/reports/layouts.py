@@ -43,9 +43,10 @@ def recalled(connection: Connection, kvk_id: int, table: Table, knowledge: Knowl
     answers = _answers(connection, kvk_id, table.layout.fingerprint)
     if not answers:
         return UploadTable(table.tab, table.layout)
-    medians = corrected(table.layout, answers, table.rows, knowledge).medians
-    fitting = [replace(each, units=()) if _has_drifted(each, medians) else each for each in answers]
-    layout = corrected(table.layout, fitting, table.rows, knowledge)
+    layout = corrected(table.layout, answers, table.rows, knowledge)
+    fitting = [replace(each, units=()) if _has_drifted(each, layout.medians) else each for each in answers]
+    if fitting != answers:
+        layout = corrected(table.layout, fitting, table.rows, knowledge)
     is_used = any(each.names or each.units for each in fitting)
     return UploadTable(table.tab, _asking(layout, _questions(answers, layout), fitting), is_used)
 

@@ -59,7 +59,9 @@ def judge(columns: Sequence[Column], rows: Sequence[Row], knowledge: Knowledge) 
         judged.append(_by_content(column, judged[-1] if judged else None, own, values))
     queries = _settle_rivals(judged, held)
     read = {each.name: at for at, each in enumerate(judged) if each.role == "value"}
-    queries += _unit_queries({name: (judged[at], measures[at]) for name, at in read.items()})
+    bare = {name: _bare_values(measures[at]) for name, at in read.items()}
+    medians = {name: median(values) for name, values in bare.items() if values and units_of(name)}
+    queries += _unit_queries({name: (judged[at], bare[name]) for name, at in read.items()}, medians)
     for name in OXIDE_PER_ELEMENT:
         if (at := read.get(name)) is not None and judged[at].oxide_basis != "stated":
             beside = (held[i] for i, each in enumerate(judged) if (each.name, each.role) == (name, "rating"))
@@ -73,8 +75,6 @@ def judge(columns: Sequence[Column], rows: Sequence[Row], knowledge: Knowledge) 
         for at in (read[name] for name in OXIDE_PER_ELEMENT if name in read):
             judged[at] = replace(judged[at], oxide=judged[at].oxide or judged[at].oxide_basis == "assumed")
     headers = "|".join(normalise(column.header) for column in columns)
-    bare = {name: _bare_values(measures[at]) for name, at in read.items() if units_of(name)}
-    medians = {name: median(values) for name, values in bare.items() if values}
     fingerprint = hashlib.sha256(headers.encode()).hexdigest()[:16]
     return Layout(tuple(judged), fingerprint, comma, tuple(queries), medians)
 
@@ -137,7 +137,7 @@ def _measure(cell: Cell, decimal_comma: bool) -> Measure | None:
 
 
 def _bare_values(measures: Sequence[Measure | None]) -> list[float]:
-    """Those whose unit is the column's. A zero is the same in every unit."""
+    """Those whose unit is the column's. A zero or a negative says nothing of it."""
     return [each.value for each in measures if each and each.value > 0 and not each.unit]
 
 
@@ -203,21 +203,22 @@ def _settle_rivals(columns: list[Column], held: Sequence[Sequence[Cell]]) -> lis
     return queries
 
 
-def _unit_queries(read: Mapping[str, tuple[Column, Sequence[Measure | None]]]) -> list[Problem]:
+def _unit_queries(
+    read: Mapping[str, tuple[Column, Sequence[float]]], medians: Mapping[str, float]
+) -> list[Problem]:
     queries, unstated = {}, []
-    for name, (column, measures) in read.items():
+    for name, (column, values) in read.items():
         asked = Problem("unit_unstated", column.header, name, choices=units_of(name))
         if column.unit and column.unit not in units_of(name):
             queries[name] = replace(asked, cause="unit_impossible")
-        values = _bare_values(measures)
         if column.unit or name not in USUAL_MEDIAN or not values:
             continue
         unstated.append(asked)
         low, high = USUAL_MEDIAN[name]
         if name == "k" and "n" not in read:
             low = LOW_K_WITHOUT_N
-        if len(set(values)) >= ENOUGH_VALUES and not low <= median(values) <= high:
-            queries[name] = replace(asked, cause="unit_doubt", value=round(median(values), 3))
+        if len(set(values)) >= ENOUGH_VALUES and not low <= medians[name] <= high:
+            queries[name] = replace(asked, cause="unit_doubt", value=round(medians[name], 3))
     # A lab gives N, P and K in one unit, so doubt about one is doubt about all.
     if any(name in queries or read[name][0].unit in ("kg_acre", "mg_kg") for name in NPK if name in read):
         queries = {asked.name: asked for asked in unstated if asked.name in NPK} | queries
