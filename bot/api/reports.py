@@ -66,7 +66,7 @@ async def rows(caller: Calling, id: RowId, after: After = None) -> Response:
 
 @router.post("/{id}/layout", responses=UPLOAD)
 async def answer_queries(caller: Calling, id: RowId, how: HowToRead) -> Response:
-    """Says how to read a file's columns. The answers are remembered for sheets with the same headers."""
+    """Says how to read a file's columns. The answers hold for later sheets with like headers and values."""
     reports, kvk_id = caller.service.reports, caller.key.kvk_id
     tables = (await reports.uploads.get(kvk_id, id)).tables
     layouts = {table.layout.fingerprint: index for index, table in enumerate(tables)}
